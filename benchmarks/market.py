@@ -11,7 +11,7 @@ from trackrecord.domain.agents import IMPORTER, AgentRegistration, Role
 from trackrecord.domain.reviews.models import ReviewSubmission
 from trackrecord.services.agents import register_agent
 from trackrecord.services.context import Context, utc_now
-from trackrecord.services.reviews import submit_review
+from trackrecord.services.reviews.submission import submit_review
 from trackrecord.services.settings import Settings
 from trackrecord.storage.batching import batches
 from trackrecord.storage.port import Store

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.office import Office
 from tests.world import STORES, World, open_store
 
 os.environ.update(
@@ -39,3 +40,14 @@ def sqlite_world(tmp_path):
     """For volume, which moto can't take, and for rules that don't depend on the store."""
     with open_store("sqlite", tmp_path) as opened:
         yield World(opened)
+
+
+@pytest.fixture
+def office(sqlite_world):
+    return Office(sqlite_world)
+
+
+@pytest.fixture
+def any_office(world):
+    """Once on each store."""
+    return Office(world)

@@ -24,7 +24,7 @@ _LEFT_OUT = "cancel"  # "never mind" and "forget it" are rightly read as forget
 
 
 @dataclass(frozen=True)
-class Outcome:
+class BenchmarkRow:
     text: str
     intent: str
     type: ReactionType
@@ -45,7 +45,7 @@ class Figure:
 class Report:
     figures: list[Figure]
     operations_on_other_rows: dict[str, int]
-    misread: list[Outcome]
+    misread: list[BenchmarkRow]
 
 
 def measure(path: Path, claim: str) -> Report:
@@ -87,7 +87,7 @@ def _rows(path: Path) -> list[tuple[str, str]]:
         raise CliError(f"Can't read {path} as CSV in UTF-8: {error}") from None
 
 
-def _outcomes(rows: list[tuple[str, str]], claim: str) -> Iterator[Outcome]:
+def _outcomes(rows: list[tuple[str, str]], claim: str) -> Iterator[BenchmarkRow]:
     with tempfile.TemporaryDirectory() as folder:
         store = SqliteStore(Path(folder) / "benchmark.db")
         context = Context(store, Settings())
@@ -99,7 +99,7 @@ def _outcomes(rows: list[tuple[str, str]], claim: str) -> Iterator[Outcome]:
             store.close()
 
 
-def _outcome(context: Context, name: str, claim: str, text: str, intent: str) -> Outcome:
+def _outcome(context: Context, name: str, claim: str, text: str, intent: str) -> BenchmarkRow:
     try:
         memory, reaction = NewMemory(object_id=name, summary=claim), Reaction(conversation_id=name, text=text)
     except ValidationError as error:
@@ -108,4 +108,4 @@ def _outcome(context: Context, name: str, claim: str, text: str, intent: str) ->
     add_memory(context, _AGENT, memory)
     recall(context, _AGENT, RecallRequest(object_id=name, conversation_id=name))
     result = react(context, _AGENT, reaction)
-    return Outcome(text, intent, result.type, result.operation)
+    return BenchmarkRow(text, intent, result.type, result.operation)

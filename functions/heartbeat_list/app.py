@@ -5,7 +5,7 @@ from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList
 from trackrecord.domain.reviews.summaries import DailyTotals, SummaryList
 from trackrecord.domain.reviews.views import AdjustmentList, Heartbeat, Poll, SkillFeedback
-from trackrecord.services import heartbeat
+from trackrecord.services.reviews import heartbeat
 from trackrecord.web.api import Api
 from trackrecord.web.parameters import Cursor, Limit, OptionalTime, PathId, query_id, query_time
 

@@ -20,34 +20,32 @@ from trackrecord.domain.rates.models import (
 )
 from trackrecord.domain.rates.patterns import CandidateList
 from trackrecord.domain.reputation.trust import TrustAssignment, TrustRequest
-from trackrecord.services import criteria, inbox, rate_decisions, rates
+from trackrecord.services.proposals import decisions, inbox
+from trackrecord.services.rates import criteria, overrides
 from trackrecord.services.reputation import trust
-from trackrecord.services.verification import decisions
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId
 
 api = Api()
 handler = api.handle
 
-APPLIERS = {**rate_decisions.APPLIERS, **trust.APPLIERS, **decisions.APPLIERS}
-
 
 @api.endpoint("GET /api/rate-templates")
 def list_rate_templates(cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> RateTemplateList:
     """List rate templates"""
-    return rates.list_templates(api.service, PageRequest(cursor, limit))
+    return overrides.list_templates(api.service, PageRequest(cursor, limit))
 
 
 @api.endpoint("GET /api/rate-templates/{template_id}")
 def get_rate_template(template_id: PathId) -> RateTemplate:
     """Read a rate template, with its notes and history"""
-    return rates.read_template(api.service, template_id)
+    return overrides.read_template(api.service, template_id)
 
 
 @api.endpoint("PUT /api/rate-templates/{template_id}", Access.OPERATOR)
 def put_rate_template(template_id: PathId, body: RateTemplateRequest) -> RateTemplate:
     """Create a rate template, or change it"""
-    return rates.put_template(api.service, api.caller, template_id, body)
+    return overrides.put_template(api.service, api.caller, template_id, body)
 
 
 @api.endpoint("POST /api/overrides", status=201)
@@ -56,13 +54,13 @@ def record_override(body: OverrideSubmission) -> RateOverride:
 
     For operators, hubs and agents marked `may_quote`. A retry gets the same answer and counts once.
     """
-    return rates.record_override(api.service, api.caller, body)
+    return overrides.record_override(api.service, api.caller, body)
 
 
 @api.endpoint("GET /api/common-misses")
 def list_common_misses(cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> CommonMissList:
     """Read the checklist of items that quotes often get wrong"""
-    return rates.list_common_misses(api.service, PageRequest(cursor, limit))
+    return overrides.list_common_misses(api.service, PageRequest(cursor, limit))
 
 
 @api.endpoint("GET /api/proposals", Access.OPERATOR)
@@ -116,7 +114,7 @@ def decide_proposal(proposal_id: PathId, body: DecisionRequest) -> Proposal:
 
     409 if it is decided or withdrawn already, or if `version` is no longer current.
     """
-    return inbox.decide(api.service, api.caller, proposal_id, body, APPLIERS)
+    return decisions.decide(api.service, api.caller, proposal_id, body)
 
 
 @api.endpoint("PUT /api/agents/{agent_id}/trust", Access.OPERATOR)

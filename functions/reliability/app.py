@@ -1,4 +1,4 @@
-"""Standing, as anyone choosing a provider reads it."""
+"""Reliability, reputation and trust, as anyone choosing a provider reads them."""
 
 from trackrecord.domain.errors import Invalid
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
@@ -8,8 +8,8 @@ from trackrecord.domain.reputation.trust import Delegation, TrustList
 from trackrecord.domain.reputation.views import DomainList, Rankings, Reputation, ScoreHistory, SeedList
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.reliability import Reliability
-from trackrecord.services import reliability
-from trackrecord.services.reputation import cases, history, scores, trust, weights
+from trackrecord.services.reputation import assessments, history, scores, trust, weights
+from trackrecord.services.reviews import reliability
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
 
@@ -20,7 +20,7 @@ handler = api.handle
 @api.endpoint(
     "GET /api/providers/{provider_id}/reliability",
     Access.SCORES,
-    read_along=lambda sent: reliability.first_reads(sent["provider_id"]),
+    prefetch=lambda sent: reliability.first_reads(sent["provider_id"]),
 )
 def read_reliability(provider_id: PathId) -> Reliability:
     """Hires, streaks, mean rating and availability of an agent or an owner"""
@@ -39,7 +39,7 @@ def read_reputation_report(agent_id: PathId, format: Format = Format.JSON) -> Re
 
     For the agent itself and for operators.
     """
-    report = cases.read_report(api.service, api.caller, agent_id)
+    report = assessments.read_report(api.service, api.caller, agent_id)
     return Markdown(report_page(report)) if format is Format.MD else report
 
 

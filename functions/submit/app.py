@@ -9,7 +9,7 @@ from trackrecord.domain.reviews.models import (
 )
 from trackrecord.domain.reviews.signals import AdjustmentRequest
 from trackrecord.domain.reviews.views import FullFeedback, Receipt, RecordedTransaction, Retraction, Skipped
-from trackrecord.services import reviews, transactions
+from trackrecord.services.reviews import submission, transactions
 from trackrecord.web.api import Access, Api
 from trackrecord.web.parameters import PathId, query_id
 
@@ -17,7 +17,7 @@ api = Api()
 handler = api.handle
 
 
-@api.endpoint("POST /api/transactions", status=201, read_along=transactions.first_reads)
+@api.endpoint("POST /api/transactions", status=201, prefetch=transactions.first_reads)
 def record_transaction(body: TransactionReport) -> RecordedTransaction:
     """Record a finished job
 
@@ -30,11 +30,11 @@ def record_transaction(body: TransactionReport) -> RecordedTransaction:
     "POST /api/feedback",
     status={Receipt: 201, Skipped: 200},
     url_key=True,
-    read_along=transactions.first_reads,
+    prefetch=transactions.first_reads,
 )
 def submit_review(body: ReviewSubmission) -> Receipt | Skipped:
     """Review a job"""
-    return reviews.submit_review(api.service, api.caller, body)
+    return submission.submit_review(api.service, api.caller, body)
 
 
 @api.endpoint("DELETE /api/transactions/{transaction_id}/feedback")
@@ -43,13 +43,15 @@ def retract_review(transaction_id: PathId, requester: str | None = None) -> Retr
 
     An operator names the `requester`.
     """
-    return reviews.retract_review(api.service, api.caller, transaction_id, query_id("requester", requester))
+    return submission.retract_review(
+        api.service, api.caller, transaction_id, query_id("requester", requester)
+    )
 
 
 @api.endpoint("POST /api/transactions/{transaction_id}/feedback/reply", status=201)
 def reply_to_review(transaction_id: PathId, body: ReplySubmission) -> FullFeedback:
     """Add the provider's one reply to a review"""
-    return reviews.reply_to_review(api.service, api.caller, transaction_id, body)
+    return submission.reply_to_review(api.service, api.caller, transaction_id, body)
 
 
 @api.endpoint("POST /api/providers/{provider_id}/availability", Access.HUB, status=201)
@@ -63,4 +65,4 @@ def record_probe(provider_id: PathId, body: AvailabilityProbe) -> ProbeEntry:
 @api.endpoint("POST /api/agents/{agent_id}/adjustments", status=201)
 def log_adjustment(agent_id: PathId, body: AdjustmentRequest) -> AdjustmentEntry:
     """Log what a provider changed, and quiet the signal that it answers"""
-    return reviews.log_adjustment(api.service, api.caller, agent_id, body)
+    return submission.log_adjustment(api.service, api.caller, agent_id, body)

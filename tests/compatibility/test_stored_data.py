@@ -11,11 +11,11 @@ import pytest
 
 from tests.world import World, ok, refused
 from trackrecord.domain.errors import Unavailable
+from trackrecord.services.rebuild.run import rebuild
 from trackrecord.storage import reviews
 from trackrecord.storage.port import FORMAT_VERSION, Put
 from trackrecord.storage.sqlite import SqliteStore
 from trackrecord_cli.files.restore import open_backup
-from trackrecord_cli.rebuild.run import rebuild
 
 DATA_SETS = [Path(__file__).with_name(f"format-{version}") for version in range(1, FORMAT_VERSION + 1)]
 

@@ -1,7 +1,7 @@
 """A rebuild's findings as plain values."""
 
+from trackrecord.services.rebuild.run import rebuild
 from trackrecord.storage.port import Table
-from trackrecord_cli.rebuild.run import rebuild
 
 
 def findings(context, repair=False):

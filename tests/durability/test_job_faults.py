@@ -10,7 +10,7 @@ import pytest
 
 from tests.durability import faults
 from tests.durability.findings import findings
-from tests.proposals.office import Office
+from tests.office import Office
 from tests.world import World, ok
 from trackrecord.services.jobs.daily import DAILY
 from trackrecord.services.jobs.weekly import WEEKLY

@@ -14,7 +14,7 @@ from tests.durability.findings import findings, items
 from tests.platform.serving import bearer, serving
 from tests.world import ok, refused
 from trackrecord.services.context import Context
-from trackrecord.services.jobs.totals import update_totals
+from trackrecord.services.reviews.totals import update_totals
 from trackrecord.services.settings import Settings
 from trackrecord.storage.sqlite import SqliteStore
 

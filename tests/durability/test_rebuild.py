@@ -1,11 +1,13 @@
 """`trackrecord rebuild` finds and mends what is derived, and leaves the rest alone."""
 
+import importlib
 import json
 import re
 import shutil
 import subprocess
 from contextlib import closing
 from dataclasses import replace
+from pkgutil import iter_modules
 
 import pytest
 from typer.testing import CliRunner
@@ -14,14 +16,16 @@ from tests.durability import faults
 from tests.durability.findings import findings, items
 from tests.platform.serving import TRACKRECORD
 from tests.world import World, ok
-from trackrecord.services.transactions import record_probe
+from trackrecord import storage
+from trackrecord.services.rebuild.coverage import COVERED, coverage_of
+from trackrecord.services.reviews.transactions import record_probe
 from trackrecord.storage import reviews
+from trackrecord.storage.layout import ItemKind
 from trackrecord.storage.port import Delete, IndexKey, Key, Put, Table
 from trackrecord.storage.sqlite import SqliteStore
 from trackrecord_cli.main import app
-from trackrecord_cli.rebuild.families import family_of
 
-# One item of each family, by the start of its key.
+# One item of each derived kind, by the start of its key.
 DERIVED = [
     "transaction#buyer#good -",
     "provider#seller head",
@@ -120,9 +124,29 @@ def test_every_item_of_the_evidence_table_is_rebuilt_or_known_not_to_be_derivabl
     others = {
         item.key.pk.partition("#")[0]
         for item in context.store.scan(Table.EVIDENCE)
-        if not family_of(item.key)
+        if not coverage_of(item.key)
     }
     assert others <= {"first-raters", "points", "request"}
+
+
+def declared_kinds():
+    modules = (
+        importlib.import_module(f"{storage.__name__}.{it.name}") for it in iter_modules(storage.__path__)
+    )
+    return {it for module in modules for it in vars(module).values() if isinstance(it, ItemKind)}
+
+
+def test_every_kind_that_is_declared_derived_is_covered():
+    derived = {kind for kind in declared_kinds() if kind.derived}
+    assert len(derived) > 15
+    assert derived == {it.kind for it in COVERED} - set(reviews.LOGS)
+
+
+def test_every_stored_item_belongs_to_exactly_one_kind(context):
+    kinds = declared_kinds()
+    assert {sum(kind.holds(at) for kind in kinds) for at in items(context.store) if at.table != "usage"} == {
+        1
+    }
 
 
 @pytest.mark.parametrize("start", DERIVED)
@@ -202,14 +226,14 @@ def test_a_summary_keeps_the_reliability_that_it_was_written_with(context):
 
 def test_everything_derived_comes_back_from_the_evidence_alone(context):
     before = items(context.store)
-    derived = [at for at in before if (family := family_of(at)) and family.kind not in reviews.LOG_NAMES]
+    derived = [at for at in before if (it := coverage_of(at)) and it.kind not in reviews.LOGS]
     context.store.commit([Delete(at) for at in derived])
     findings(context, repair=True)
     after = items(context.store)
     exact = [at for at in derived if at.pk.startswith(("transaction", "customers", "experience", "pending"))]
     assert after.keys() >= set(derived)
     assert [after[at].data for at in exact] == [before[at].data for at in exact]
-    standing = reviews.standing("seller")
+    standing = reviews.provider_state("seller")
     assert context.work().get(standing).overall == standing.kind.decode(before[standing.key]).overall
     ranking = find(context, "ranked#seller tts")
     assert json.loads(ranking.data)["score"] == pytest.approx(json.loads(before[ranking.key].data)["score"])

@@ -5,10 +5,10 @@ import pytest
 from tests.durability import faults
 from tests.durability.faults import COMMIT, COUNT, GET, QUERY, SCAN
 from tests.durability.findings import findings, items
-from tests.proposals.office import Office
+from tests.office import Office
 from tests.world import ok, refused
 from trackrecord.domain.errors import Unavailable
-from trackrecord.services.transactions import record_probe
+from trackrecord.services.reviews.transactions import record_probe
 from trackrecord.storage import reviews
 from trackrecord_cli.local.template import load_template
 
@@ -20,7 +20,7 @@ def probe(world, available=True):
 
 
 def probes(world):
-    tally = world.rival.work().get(reviews.standing("seller")).overall
+    tally = world.rival.work().get(reviews.provider_state("seller")).overall
     return tally.up, tally.down
 
 
@@ -136,7 +136,7 @@ def test_a_stalled_commit_is_repeated_for_the_five_seconds_that_dynamodb_needs(f
 
 def test_a_commit_that_left_no_trace_either_way_is_not_run_again(faulty):
     ok(probe(faulty), 201)
-    ref, runs = reviews.standing("seller"), []
+    ref, runs = reviews.provider_state("seller"), []
 
     def add_one(work):
         runs.append(1)

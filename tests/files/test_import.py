@@ -7,8 +7,8 @@ import pytest
 from trackrecord.domain.agents import IMPORTER, Role
 from trackrecord.domain.errors import Unavailable
 from trackrecord.domain.reviews.models import ReviewSubmission, TransactionReport
-from trackrecord.services.reviews import retract_review, submit_review
-from trackrecord.services.transactions import record_transaction
+from trackrecord.services.reviews.submission import retract_review, submit_review
+from trackrecord.services.reviews.transactions import record_transaction
 from trackrecord.storage.sqlite import SqliteStore
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.files import importing

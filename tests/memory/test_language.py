@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.world import START
-from trackrecord.domain.memory.decision import InView, decide, understood
+from trackrecord.domain.memory.decision import SurfacedMemories, decide, understood
 from trackrecord.domain.memory.models import Memory
 from trackrecord.domain.memory.reactions import Reaction
 
@@ -19,9 +19,9 @@ def memory(claim):
     return Memory(memory_id=claim, operational_claim=claim, created_at=START, updated_at=START, **fields)
 
 
-def hearing(text, *latest, earlier=()):
+def with_outcome(text, *latest, earlier=()):
     reaction = Reaction(conversation_id="c", text=text)
-    view = InView(None, [memory(claim) for claim in latest], [memory(claim) for claim in earlier])
+    view = SurfacedMemories(None, [memory(claim) for claim in latest], [memory(claim) for claim in earlier])
     return decide(reaction, understood(reaction, None), view)
 
 
@@ -41,7 +41,7 @@ def each(texts):
     一点没错 | 对，我们用npm
 """)
 def test_agreement_promotes(text):
-    decision = hearing(text, NPM)
+    decision = with_outcome(text, NPM)
     assert (decision.type, decision.operation) == ("agree", "promote")
 
 
@@ -57,7 +57,7 @@ def test_agreement_promotes(text):
     对对对（反话） | 不，我们不用npm
 """)
 def test_disagreement_deletes_and_can_be_undone(text):
-    decision = hearing(text, NPM)
+    decision = with_outcome(text, NPM)
     assert (decision.type, decision.operation, decision.reason) == ("disagree", "delete", "user_disagreement")
 
 
@@ -71,7 +71,7 @@ def test_disagreement_deletes_and_can_be_undone(text):
     那条规则已经作废了 | 我们不用这个了
 """)
 def test_retiring_a_rule_records_a_changed_workflow(text):
-    decision = hearing(text, NPM)
+    decision = with_outcome(text, NPM)
     assert (decision.operation, decision.reason) == ("delete", "user_changed_workflow")
 
 
@@ -85,7 +85,7 @@ def test_retiring_a_rule_records_a_changed_workflow(text):
     忽略这条 | 忘掉关于npm的那条记忆 | 算了，忘掉吧
 """)
 def test_forgetting_erases(text):
-    decision = hearing(text, NPM)
+    decision = with_outcome(text, NPM)
     assert (decision.type, decision.reason) == ("forget", "user_requested_removal")
 
 
@@ -96,7 +96,7 @@ def test_forgetting_erases(text):
     记住这一点 | 别忘了 | 不要忘记这个 | 千万别忘掉 | 记住，我们用npm
 """)
 def test_reinforcing_promotes(text):
-    decision = hearing(text, NPM)
+    decision = with_outcome(text, NPM)
     assert (decision.type, decision.operation) == ("reinforce", "promote")
 
 
@@ -171,7 +171,7 @@ def test_reinforcing_promotes(text):
     ],
 )
 def test_a_correction_stores_the_corrected_statement(old, text, new):
-    decision = hearing(text, old)
+    decision = with_outcome(text, old)
     assert (decision.type, decision.operation, decision.claim) == ("refine", "revise", new)
 
 
@@ -196,7 +196,7 @@ def test_a_correction_stores_the_corrected_statement(old, text, new):
     ],
 )
 def test_a_condition_revises_the_scope_and_keeps_the_claim(text, scope):
-    decision = hearing(text, NPM)
+    decision = with_outcome(text, NPM)
     assert (decision.operation, decision.claim, decision.scope) == ("revise", None, scope)
 
 
@@ -216,7 +216,7 @@ def test_a_condition_revises_the_scope_and_keeps_the_claim(text, scope):
     ],
 )
 def test_what_matches_no_memory_is_ingested(text, claim):
-    decision = hearing(text, NPM)
+    decision = with_outcome(text, NPM)
     assert (decision.operation, decision.claim) == ("ingest", claim)
 
 
@@ -240,7 +240,7 @@ def test_what_matches_no_memory_is_ingested(text, claim):
     不客气
 """)
 def test_talk_of_other_things_is_no_reaction(text):
-    assert hearing(text, NPM).operation == "none"
+    assert with_outcome(text, NPM).operation == "none"
 
 
 @each("""
@@ -252,7 +252,7 @@ def test_talk_of_other_things_is_no_reaction(text):
     不完全对 | 不太对 | 可能不对 | 不是你的错，是我的错
 """)
 def test_an_unclear_reaction_gets_a_question(text):
-    decision = hearing(text, NPM)
+    decision = with_outcome(text, NPM)
     assert (decision.operation, decision.candidates) == ("clarify", [memory(NPM)])
 
 
@@ -271,7 +271,7 @@ def test_an_unclear_reaction_gets_a_question(text):
     不，我是问天气 | 不对吗
 """)
 def test_a_near_miss_changes_no_claim(text):
-    assert hearing(text, NPM).operation not in CHANGES
+    assert with_outcome(text, NPM).operation not in CHANGES
 
 
 @each("""
@@ -281,16 +281,16 @@ def test_a_near_miss_changes_no_claim(text):
     No, it's Tuesday today | no need | no, npm is right | 不，我明天要去上海开会 | 不是，會議在三點
 """)
 def test_a_remark_shaped_like_a_correction_changes_no_claim(text):
-    assert hearing(text, NPM).operation not in CHANGES
+    assert with_outcome(text, NPM).operation not in CHANGES
 
 
 def test_a_verdict_on_a_subject_is_not_stored_as_a_claim():
-    decision = hearing("No, npm is wrong", FRIDAY, earlier=[NPM])
+    decision = with_outcome("No, npm is wrong", FRIDAY, earlier=[NPM])
     assert (decision.operation, decision.target) == ("delete", memory(NPM))
 
 
 def test_the_same_words_about_someone_else_are_a_new_memory():
-    decision = hearing("remember that my wife likes coffee", "The user likes coffee")
+    decision = with_outcome("remember that my wife likes coffee", "The user likes coffee")
     assert (decision.operation, decision.claim) == ("ingest", "my wife likes coffee")
 
 
@@ -312,26 +312,29 @@ def test_the_same_words_about_someone_else_are_a_new_memory():
     ],
 )
 def test_the_target_is_the_one_named_or_matched(text, target):
-    assert hearing(text, NPM, FRIDAY, earlier=["The user has a cat"]).target == memory(target)
+    assert with_outcome(text, NPM, FRIDAY, earlier=["The user has a cat"]).target == memory(target)
 
 
 @each("no | yes | forget that | actually it's blue | only on Linux | 不对")
 def test_a_reaction_to_several_memories_asks_which(text):
-    decision = hearing(text, NPM, FRIDAY)
+    decision = with_outcome(text, NPM, FRIDAY)
     assert (decision.operation, len(decision.candidates)) == ("clarify", 2)
 
 
 def test_words_that_match_two_memories_ask_which():
-    decision = hearing("forget the tabs thing", "Go uses tabs", earlier=["Makefiles use tabs"])
+    decision = with_outcome("forget the tabs thing", "Go uses tabs", earlier=["Makefiles use tabs"])
     assert (decision.operation, len(decision.candidates)) == ("clarify", 2)
 
 
 def test_retiring_what_a_memory_already_forbids_deletes_nothing():
-    assert hearing("we don't use npm any more", "Never use npm").operation == "clarify"
+    assert with_outcome("we don't use npm any more", "Never use npm").operation == "clarify"
 
 
 def test_retiring_one_part_of_a_memory_asks_about_the_rest():
-    assert hearing("we don't use Jenkins any more", "We deploy daily and use Jenkins").operation == "clarify"
+    assert (
+        with_outcome("we don't use Jenkins any more", "We deploy daily and use Jenkins").operation
+        == "clarify"
+    )
 
 
 def test_any_jumble_of_words_gets_a_decision_with_a_storable_claim():
@@ -343,6 +346,6 @@ def test_any_jumble_of_words_gets_a_decision_with_a_storable_claim():
     chance = random.Random(6)
     for _ in range(3000):
         text = chance.choice(["", " ", " "]).join(chance.choices(words, k=chance.randint(1, 7)))
-        decision = hearing(text, NPM)
+        decision = with_outcome(text, NPM)
         if decision.operation in ("revise", "ingest"):
             assert (decision.claim or decision.scope).strip(), text

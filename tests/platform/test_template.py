@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.office import Office
 from tests.platform.policies import grants
-from tests.proposals.office import Office
 from trackrecord.services.settings import Settings
 from trackrecord.storage.port import Table
 from trackrecord.web import runtime

@@ -5,11 +5,10 @@ import pytest
 from tests.world import ok, refused
 from trackrecord.domain.proposals.models import DecisionRequest, ProposalKind
 from trackrecord.domain.rates.models import RateTemplateRequest
-from trackrecord.services.inbox import decide
-from trackrecord.services.jobs.overrides import assess_pattern
-from trackrecord.services.rates import put_template
+from trackrecord.services.proposals.decisions import APPLIERS, decide
+from trackrecord.services.rates.overrides import put_template
+from trackrecord.services.rates.patterns import assess_pattern
 from trackrecord_cli.client import ApiError
-from trackrecord_cli.local.lambdas import load_function
 
 
 @pytest.fixture
@@ -31,7 +30,7 @@ def before_next_commit(monkeypatch, store, rival):
 
 
 def test_every_kind_has_an_applier():
-    assert set(load_function("inbox").APPLIERS) == set(ProposalKind)
+    assert set(APPLIERS) == set(ProposalKind)
 
 
 def test_a_proposal_is_noted_on_its_template_whose_rate_waits(office, proposal):
@@ -107,11 +106,11 @@ def test_after_a_decision_only_newer_evidence_counts(office, proposal):
 def test_of_two_racing_decisions_one_wins(any_office, monkeypatch):
     any_office.template(100)
     proposal = any_office.raise_(proposed=120).model_dump()
-    context, appliers = any_office.world.context, load_function("inbox").APPLIERS
+    context = any_office.world.context
     operator = any_office.world.client("operator").me()
 
     def reject():
-        decide(context, operator, proposal["proposal_id"], DecisionRequest(decision="reject"), appliers)
+        decide(context, operator, proposal["proposal_id"], DecisionRequest(decision="reject"))
 
     before_next_commit(monkeypatch, context.store, reject)
     refused(any_office.decide(proposal, "accept"), 409, "already_decided")

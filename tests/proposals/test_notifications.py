@@ -10,7 +10,7 @@ from moto import mock_aws
 from pydantic import SecretStr
 
 from trackrecord.domain.proposals.outbox import Channel
-from trackrecord.services.notifications.delivery import drain_outbox
+from trackrecord.services.proposals.notifications import drain_outbox
 from trackrecord.web import channels, runtime
 
 

@@ -7,11 +7,11 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from tests.world import START
-from trackrecord.domain.reputation.conduct import Conduct
-from trackrecord.domain.reputation.outcomes import Mention, Outcome
+from trackrecord.domain.reputation.job_counts import JobCounts
+from trackrecord.domain.reputation.outcomes import JobOutcome, JobRef
+from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.views import DomainScore
-from trackrecord.domain.reputation.voice import Voice
 
 DAYS, CHANGED_FOR = 70, 14
 
@@ -26,11 +26,11 @@ class Provider:
             self.hear(f"r{dice.randrange(requesters)}", good, days_ago)
 
     def hear(self, rater, good, days_ago=0):
-        voice = self.voices.get(rater) or Voice(rater=rater, domain="d", first_receipt=START)
-        mention = Mention((START - timedelta(days=days_ago)).timestamp(), "t")
-        outcome = Outcome(mention, good, attested=True, cost=float(not good))
-        self.record, self.voices[rater] = self.record.hearing(voice, outcome, 1, 1.0, START)
-        self.record = self.record.but(conduct=self.record.conduct.plus(Conduct(jobs=1, completed=good), 1))
+        voice = self.voices.get(rater) or RaterTotals(rater=rater, domain="d", first_receipt=START)
+        mention = JobRef((START - timedelta(days=days_ago)).timestamp(), "t")
+        outcome = JobOutcome(mention, good, attested=True, cost=float(not good))
+        self.record, self.voices[rater] = self.record.with_outcome(voice, outcome, 1, 1.0, START)
+        self.record = self.record.but(counts=self.record.counts.plus(JobCounts(jobs=1, completed=good), 1))
 
     @property
     def shown(self):

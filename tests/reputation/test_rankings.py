@@ -6,7 +6,7 @@ from tests.reputation.scenes import crowd, rate, retract, score, standing
 from tests.world import ok, refused
 from trackrecord.services.jobs.daily import DAILY
 from trackrecord.services.jobs.messages import Message
-from trackrecord.services.jobs.reputation import refresh_scores
+from trackrecord.services.reputation.daily import refresh_scores
 
 
 def ranked(world, **options):

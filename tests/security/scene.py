@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tests.proposals.office import Office
+from tests.office import Office
 from tests.verification.gatekeeping import Job, failed
 from tests.world import ok
 

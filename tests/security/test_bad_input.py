@@ -104,7 +104,7 @@ def cursor_from(stage, scene, ask, monkeypatch, position="0"):
     """What the route would give for that position. Anyone who reads the source can work it out."""
     names = []
     with monkeypatch.context() as patch:
-        patch.setattr("trackrecord.storage.work.read_cursor", lambda name, _: names.append(name))
+        patch.setattr("trackrecord.storage.unit_of_work.read_cursor", lambda name, _: names.append(name))
         assert ask.send(stage, scene).status == 200
     return write_cursor(names[0], position)
 

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from tests.proposals.office import Office
+from tests.office import Office
 from tests.security.description import fields_of
 from tests.security.routes import ASKS
 from tests.verification.gatekeeping import Job, failed, waiting

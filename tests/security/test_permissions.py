@@ -6,8 +6,8 @@ import boto3
 import pytest
 from moto import mock_aws
 
+from tests.office import Office
 from tests.platform.policies import grants, permissions_for
-from tests.proposals.office import Office
 from tests.security.routes import ASKS
 from tests.security.scene import set_scene
 from tests.verification.gatekeeping import Job, passed

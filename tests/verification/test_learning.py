@@ -4,7 +4,7 @@ from tests.verification.gatekeeping import Job, decide, failed, passed, set_poli
 from tests.world import ok, refused
 from trackrecord.domain.verification.prevention import failure_kinds
 from trackrecord.domain.verification.reports import AttemptReport
-from trackrecord.services.jobs.verification import learn, projects_with_lessons
+from trackrecord.services.verification.learning import learn, projects_with_lessons
 
 
 def stumble(world, times, details="a.py:1:8: F401 `os` imported but unused", **fields):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.raters import Weights
-from trackrecord.domain.reputation.record import Replay
+from trackrecord.domain.reputation.record import InMemoryRecord
 from trackrecord.domain.reputation.score import score_of
 from trackrecord.domain.reviews.models import ReviewSubmission
 from trackrecord_cli.backtest.baselines import HUB, OURS
@@ -43,7 +43,7 @@ def run_attacks(simulation: Simulation) -> Iterator[Shift]:
     simulation.run_daily_job()
     known = simulation.weights
     # The worst case: those with the most weight, and among them the best liked.
-    raters = {rater for place in simulation.places() for rater in simulation.record(*place).voices}
+    raters = {rater for place in simulation.places() for rater in simulation.record(*place).totals}
     liked = {agent: baselines.good for agent, baselines in simulation.baselines.items()}
     established = sorted(raters, key=lambda rater: (-known.of(rater), -liked.get(rater, 0), rater))
     ring = list(permutations(_MADE_UP, 2))
@@ -68,11 +68,11 @@ def run_attacks(simulation: Simulation) -> Iterator[Shift]:
         yield Shift(scenario=scenario.name, providers=len(shifts), median_shift=medians)
 
 
-def _targets(simulation: Simulation, stars: int) -> Iterator[Replay]:
+def _targets(simulation: Simulation, stars: int) -> Iterator[InMemoryRecord]:
     """Praise goes to bad providers, and smears to good ones."""
     for place in simulation.places():
         target = simulation.record(*place)
-        good, ratings = sum(voice.good for voice in target.voices.values()), target.record.outcomes
+        good, ratings = sum(totals.good for totals in target.totals.values()), target.record.outcomes
         fits = good < BAD_SHARE * ratings if stars == PRAISE else good >= GOOD_SHARE * ratings
         if ratings >= MIN_RATINGS and fits:
             yield target
@@ -82,19 +82,19 @@ def _weights_after(simulation: Simulation, praise: Sequence[tuple[str, str]]) ->
     """Weights don't depend on age, so one daily run gives a ring all that a month would."""
     graph = deepcopy(simulation.graph)
     for rater, provider in praise:
-        record = Replay(provider, "ring")
+        record = InMemoryRecord(provider, "ring")
         record.add(_rating(simulation, rater, record, PRAISE).job, weight=0)
-        graph.add(provider, record.voices[rater])
+        graph.add(provider, record.totals[rater])
     return graph.weights((), simulation.first_raters)
 
 
 def _shift(
-    simulation: Simulation, target: Replay, scenario: _Scenario, established: Sequence[str]
+    simulation: Simulation, target: InMemoryRecord, scenario: _Scenario, established: Sequence[str]
 ) -> dict[str, float]:
     provider = target.record.provider
     # Someone who has rated the provider before would only be changing its mind, which moves less.
-    newcomers = (rater for rater in established if rater != provider and rater not in target.voices)
-    raters = [*scenario.made_up, *islice(chain(newcomers, target.voices), scenario.established)]
+    newcomers = (rater for rater in established if rater != provider and rater not in target.totals)
+    raters = [*scenario.made_up, *islice(chain(newcomers, target.totals), scenario.established)]
     attacked, baselines = target.copy(), simulation.baselines[provider]
     attacked.reweigh(scenario.weights)
     for rater in raters:
@@ -106,7 +106,7 @@ def _shift(
     return {OURS: after - before, HUB: baselines.scores()[HUB] - simulation.baselines[provider].scores()[HUB]}
 
 
-def _rating(simulation: Simulation, rater: str, target: Replay, stars: int) -> Rating:
+def _rating(simulation: Simulation, rater: str, target: InMemoryRecord, stars: int) -> Rating:
     submission = _REVIEW.but(
         requester_agent=rater,
         provider_agent=target.record.provider,

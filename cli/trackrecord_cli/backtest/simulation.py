@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from trackrecord.domain.reputation.raters import FirstRaters, RaterGraph, Weights
-from trackrecord.domain.reputation.record import Replay
+from trackrecord.domain.reputation.record import InMemoryRecord
 from trackrecord.domain.reputation.score import score_of
 from trackrecord.domain.times import EPOCH, start_of
 from trackrecord_cli.backtest.baselines import OURS, Baselines
@@ -28,11 +28,11 @@ class Simulation:
         self.weights = Weights()
         self.baselines: dict[str, Baselines] = {}
         self.now = EPOCH
-        self._records: dict[tuple[str, str], Replay] = {}
+        self._records: dict[tuple[str, str], InMemoryRecord] = {}
         self._reweighed: set[tuple[str, str]] = set()
 
     def replay(self, ratings: Iterable[Rating]) -> Iterator[Prediction]:
-        """Ratings of one instant are all predicted before any of them is heard."""
+        """Ratings of one instant are all predicted before any of them is counted."""
         for at, group in groupby(ratings, key=lambda rating: rating.review.timestamp):
             if _last_run(at) > self.now:
                 self.run_daily_job()
@@ -51,11 +51,11 @@ class Simulation:
         """Each provider, with each of its domains."""
         return list(self._records)
 
-    def record(self, provider: str, domain: str) -> Replay:
+    def record(self, provider: str, domain: str) -> InMemoryRecord:
         """The job reweighs everyone. Doing that for a record when it is next needed comes to the same."""
         place = (provider, domain)
         if place not in self._records:
-            self._records[place] = Replay(provider, domain)
+            self._records[place] = InMemoryRecord(provider, domain)
         if place not in self._reweighed:
             self._records[place].reweigh(self.weights)
             self._reweighed.add(place)
@@ -71,10 +71,10 @@ class Simulation:
     def _hear(self, rating: Rating) -> None:
         provider, rater = rating.job.provider_agent, rating.job.requester_agent
         record = self.record(provider, rating.job.domain)
-        if before := record.voices.get(rater):
+        if before := record.totals.get(rater):
             self.graph.add(provider, before, -1)
         record.add(rating.job, self.weights.of(rater))
-        self.graph.add(provider, record.voices[rater])
+        self.graph.add(provider, record.totals[rater])
         self.baselines[provider] = self.baselines.get(provider, Baselines()).adding(rating.review)
 
 

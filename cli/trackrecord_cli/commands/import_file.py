@@ -112,10 +112,10 @@ def import_file(
     and reason_domain. A file with bad rows imports nothing, and they are listed.
     """
     from trackrecord.domain.errors import Unavailable
-    from trackrecord.services.jobs.reputation import refresh_scores
+    from trackrecord.services.reputation.daily import refresh_scores
     from trackrecord_cli.files import report
     from trackrecord_cli.files.history import open_history
-    from trackrecord_cli.files.importing import Outcome, check_history, record_history
+    from trackrecord_cli.files.importing import RowResult, check_history, record_history
     from trackrecord_cli.files.kinds import KINDS
     from trackrecord_cli.files.progress import progress_bar
 
@@ -132,7 +132,7 @@ def import_file(
         refused = history.bad_row_count() > 0 and not (skip_bad and outcomes)
         if outcomes and not (refused or dry_run):
             try:
-                if outcomes.keys() != {Outcome.ALREADY_THERE}:
+                if outcomes.keys() != {RowResult.ALREADY_THERE}:
                     outcomes = record_history(context, kind, history, bar)
                 # Also when nothing is new: the last run may have been interrupted just here.
                 bar.start("Updating scores")

@@ -10,8 +10,8 @@ from trackrecord_cli.output import JsonOption, print_json, say
 from trackrecord_cli.stack import DATABASE_NAME, DataDirOption, StackOption, open_context, resolve_data_dir
 
 if TYPE_CHECKING:
-    from trackrecord_cli.rebuild.drift import Finding
-    from trackrecord_cli.rebuild.run import RebuildResult
+    from trackrecord.services.rebuild.drift import Finding
+    from trackrecord.services.rebuild.run import RebuildResult
 
 
 def register(app: typer.Typer) -> None:
@@ -25,8 +25,8 @@ def rebuild(
     as_json: JsonOption = False,
 ) -> None:
     """Recompute what is derived from the evidence, and report and repair any drift. Safe while serving."""
+    from trackrecord.services.rebuild import run
     from trackrecord_cli.files.progress import progress_bar
-    from trackrecord_cli.rebuild import run
 
     folder = resolve_data_dir(data_dir)
     if stack is None and folder.is_dir() and not (folder / DATABASE_NAME).exists():

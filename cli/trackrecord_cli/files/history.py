@@ -11,6 +11,8 @@ from typing import Generic
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from trackrecord.services.progress import Tracker, untracked
+from trackrecord.storage.scratch import scratch_database
 from trackrecord_cli.files.cells.errors import BadCell
 from trackrecord_cli.files.cells.field_types import field_types
 from trackrecord_cli.files.cells.reader import CellReader
@@ -19,11 +21,9 @@ from trackrecord_cli.files.formats.detection import read_rows
 from trackrecord_cli.files.identity import derived_id, fingerprint
 from trackrecord_cli.files.options import ReadOptions
 from trackrecord_cli.files.pipes import rereadable
-from trackrecord_cli.files.progress import Tracker, untracked
 from trackrecord_cli.files.quoting import quoted
 from trackrecord_cli.files.rows import Problem, Row, reading
 from trackrecord_cli.files.schema import Schema, Submission
-from trackrecord_cli.files.scratch import scratch_database
 from trackrecord_cli.files.spool import Entry, Spool
 
 ID_TO_BE_DERIVED = "derived"

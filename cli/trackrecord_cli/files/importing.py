@@ -9,9 +9,9 @@ from typing import Generic
 
 from trackrecord.domain.errors import Refusal, Unavailable
 from trackrecord.services.context import Context
+from trackrecord.services.progress import Tracker, untracked
 from trackrecord.storage.batching import batches
 from trackrecord_cli.files.history import History
-from trackrecord_cli.files.progress import Tracker, untracked
 from trackrecord_cli.files.schema import Schema, Submission
 from trackrecord_cli.files.spool import Entry
 
@@ -20,17 +20,17 @@ ROWS_PER_STEP = 200
 PAUSE_FOR_OTHER_WRITERS = 0.025
 
 
-class Outcome(Enum):
+class RowResult(Enum):
     NEW = auto()
     NOT_RATED = auto()
     ALREADY_THERE = auto()
 
 
-Action = Callable[[Context, Entry[Submission]], Outcome]
+Action = Callable[[Context, Entry[Submission]], RowResult]
 
 
 @dataclass(frozen=True)
-class Kind(Generic[Submission]):
+class ImportKind(Generic[Submission]):
     noun: str
     schema: Schema[Submission]
     check: Action[Submission]
@@ -39,16 +39,16 @@ class Kind(Generic[Submission]):
 
 
 def check_history(
-    context: Context, kind: Kind[Submission], history: History[Submission], track: Tracker = untracked
-) -> Counter[Outcome]:
+    context: Context, kind: ImportKind[Submission], history: History[Submission], track: Tracker = untracked
+) -> Counter[RowResult]:
     """What recording would do. Rows that a rule refuses join the history's problems."""
     return _apply(context, kind.check, history, track(history.entries(), "Checking", history.entry_count()))
 
 
 def record_history(
-    context: Context, kind: Kind[Submission], history: History[Submission], track: Tracker = untracked
-) -> Counter[Outcome]:
-    outcomes = Counter[Outcome]()
+    context: Context, kind: ImportKind[Submission], history: History[Submission], track: Tracker = untracked
+) -> Counter[RowResult]:
+    outcomes = Counter[RowResult]()
     for step in batches(track(history.entries(), "Importing", history.entry_count()), ROWS_PER_STEP):
         with context.store.bulk():
             outcomes += _apply(context, kind.record, history, step)
@@ -61,8 +61,8 @@ def _apply(
     action: Action[Submission],
     history: History[Submission],
     entries: Iterable[Entry[Submission]],
-) -> Counter[Outcome]:
-    outcomes = Counter[Outcome]()
+) -> Counter[RowResult]:
+    outcomes = Counter[RowResult]()
     for entry in entries:
         try:
             outcomes[action(context, entry)] += 1

@@ -12,14 +12,14 @@ from trackrecord.domain.reviews.models import ReviewSubmission
 from trackrecord.domain.reviews.rules import opinion
 from trackrecord.domain.reviews.views import Receipt, Skipped
 from trackrecord.services.context import Context
-from trackrecord.services.rates import assumed_currency, check_override, record_override
-from trackrecord.services.reviews import check_review, submit_review
+from trackrecord.services.rates.overrides import assumed_currency, check_override, record_override
+from trackrecord.services.reviews.submission import check_review, submit_review
 from trackrecord.storage import reviews
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.files.cells.currencies import contradicts, only_currency
 from trackrecord_cli.files.history import open_history
 from trackrecord_cli.files.identity import gist
-from trackrecord_cli.files.importing import Kind, Outcome
+from trackrecord_cli.files.importing import ImportKind, RowResult
 from trackrecord_cli.files.options import ReadOptions
 from trackrecord_cli.files.quoting import counted, quoted
 from trackrecord_cli.files.review_csv import exported_fields
@@ -38,7 +38,7 @@ def _review_content(submission: ReviewSubmission) -> Mapping[str, object]:
     return {name: implied.get(name, value) for name, value in vars(submission).items()}
 
 
-def _enter_review(submit: Submit, context: Context, entry: Entry[ReviewSubmission]) -> Outcome:
+def _enter_review(submit: Submit, context: Context, entry: Entry[ReviewSubmission]) -> RowResult:
     submission = entry.submission
     try:
         result = submit(context, IMPORTER, submission)
@@ -46,10 +46,10 @@ def _enter_review(submit: Submit, context: Context, entry: Entry[ReviewSubmissio
         if conflict.code != "feedback_already_submitted":
             raise
         if entry.id_is_derived or conflict.details["identical"] or _is_old_news(context, submission):
-            return Outcome.ALREADY_THERE
+            return RowResult.ALREADY_THERE
         message = f"{quoted(submission.transaction_id)} already has a different review"
         raise Invalid.field("transaction_id", message) from None
-    return Outcome.NOT_RATED if isinstance(result, Skipped) else Outcome.NEW
+    return RowResult.NOT_RATED if isinstance(result, Skipped) else RowResult.NEW
 
 
 def _is_old_news(context: Context, submission: ReviewSubmission) -> bool:
@@ -61,7 +61,7 @@ def _is_old_news(context: Context, submission: ReviewSubmission) -> bool:
     return all(exported[name] == value for name, value in submission)
 
 
-REVIEWS = Kind(
+REVIEWS = ImportKind(
     noun="review",
     schema=Schema(
         ReviewSubmission,
@@ -91,19 +91,19 @@ def _override_content(submission: OverrideSubmission) -> Mapping[str, object]:
     return dict(submission) | labels
 
 
-def _standing(context: Context, entry: Entry[OverrideSubmission]) -> Outcome:
+def _standing(context: Context, entry: Entry[OverrideSubmission]) -> RowResult:
     try:
         earlier = check_override(context.work(), IMPORTER, entry.submission, context.clock())
     except Conflict:
         if not entry.id_is_derived:
             raise
-        return Outcome.ALREADY_THERE  # The id stands for the content, so only its spelling differs.
-    return Outcome.ALREADY_THERE if earlier else Outcome.NEW
+        return RowResult.ALREADY_THERE  # The id stands for the content, so only its spelling differs.
+    return RowResult.ALREADY_THERE if earlier else RowResult.NEW
 
 
-def _check_override(context: Context, entry: Entry[OverrideSubmission]) -> Outcome:
+def _check_override(context: Context, entry: Entry[OverrideSubmission]) -> RowResult:
     outcome = _standing(context, entry)
-    if outcome is Outcome.NEW and entry.sign:
+    if outcome is RowResult.NEW and entry.sign:
         # An item keeps currencies apart, so only a sign that names none could be taken for the item's.
         currency = assumed_currency(context.work(), entry.submission, or_items=not only_currency(entry.sign))
         if currency and contradicts(entry.sign, currency):
@@ -115,9 +115,9 @@ def _check_override(context: Context, entry: Entry[OverrideSubmission]) -> Outco
     return outcome
 
 
-def _record_override(context: Context, entry: Entry[OverrideSubmission]) -> Outcome:
+def _record_override(context: Context, entry: Entry[OverrideSubmission]) -> RowResult:
     outcome = _standing(context, entry)
-    if outcome is Outcome.NEW:
+    if outcome is RowResult.NEW:
         record_override(context, IMPORTER, entry.submission, _implied_currency(context, entry))
     return outcome
 
@@ -130,7 +130,7 @@ def _implied_currency(context: Context, entry: Entry[OverrideSubmission]) -> str
     return usual if usual and not contradicts(entry.sign, usual) else code
 
 
-OVERRIDES = Kind(
+OVERRIDES = ImportKind(
     noun="override",
     schema=Schema(
         OverrideSubmission,
@@ -151,7 +151,7 @@ OVERRIDES = Kind(
     record=_record_override,
 )
 
-KINDS: Mapping[str, Kind[Any]] = {"reviews": REVIEWS, "overrides": OVERRIDES}
+KINDS: Mapping[str, ImportKind[Any]] = {"reviews": REVIEWS, "overrides": OVERRIDES}
 
 
 def read_review_history(path: Path, options: ReadOptions | None = None) -> Iterator[Entry[ReviewSubmission]]:

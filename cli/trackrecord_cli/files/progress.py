@@ -2,20 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Protocol, TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
-Step = TypeVar("Step")
-
-
-class Tracker(Protocol):
-    def __call__(self, steps: Iterable[Step], label: str, total: int | None) -> Iterable[Step]: ...
-
-
-def untracked(steps: Iterable[Step], label: str, total: int | None) -> Iterable[Step]:
-    return steps
+from trackrecord.services.progress import Step
 
 
 class ProgressBar:

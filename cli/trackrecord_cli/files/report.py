@@ -6,14 +6,14 @@ from itertools import islice
 from typing import Any
 
 from trackrecord_cli.files.history import History
-from trackrecord_cli.files.importing import Kind, Outcome
+from trackrecord_cli.files.importing import ImportKind, RowResult
 from trackrecord_cli.files.quoting import counted, quoted, quoted_list
 
 PROBLEMS_SHOWN = 50
 LOOKALIKES_SHOWN = 10
 
 
-def notes(kind: Kind[Any], history: History[Any]) -> Iterator[str]:
+def notes(kind: ImportKind[Any], history: History[Any]) -> Iterator[str]:
     for field, column in history.columns.guessed().items():
         yield f"Reading {field} from column {quoted(column)}."
     if ignored := [name for name in history.columns.ignored if name not in kind.schema.bookkeeping]:
@@ -38,13 +38,13 @@ def refusal(history: History[Any]) -> str:
 
 
 def summary(
-    kind: Kind[Any], history: History[Any], outcomes: Counter[Outcome], *, dry_run: bool
+    kind: ImportKind[Any], history: History[Any], outcomes: Counter[RowResult], *, dry_run: bool
 ) -> Iterator[str]:
-    new = counted(outcomes[Outcome.NEW], kind.noun)
+    new = counted(outcomes[RowResult.NEW], kind.noun)
     yield f"Would import {new}. Nothing was written." if dry_run else f"Imported {new}."
     details = {
-        "Already there": outcomes[Outcome.ALREADY_THERE],
-        "Infrastructure failures, which carry no rating": outcomes[Outcome.NOT_RATED],
+        "Already there": outcomes[RowResult.ALREADY_THERE],
+        "Infrastructure failures, which carry no rating": outcomes[RowResult.NOT_RATED],
         "Repeats of an earlier row, counted once": history.repeats,
         f"Without {kind.schema.time_field}, so dated at import": history.untimed,
         "Bad, and skipped": history.bad_row_count(),

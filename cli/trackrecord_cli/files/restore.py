@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from trackrecord.services.progress import Tracker, untracked
 from trackrecord.storage.port import (
     MAX_COMMIT_BYTES,
     MAX_COMMIT_ITEMS,
@@ -15,12 +16,11 @@ from trackrecord.storage.port import (
     Store,
     WriteConflict,
 )
+from trackrecord.storage.scratch import scratch_database
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.files.backup_format import TABLES, backup_items, decode_item, encode_item
 from trackrecord_cli.files.pipes import open_input
-from trackrecord_cli.files.progress import Tracker, untracked
 from trackrecord_cli.files.rows import UnreadableFile, reading
-from trackrecord_cli.files.scratch import scratch_database
 
 NOT_EMPTY = (
     "The target already holds other data, and restore never overwrites or merges. "

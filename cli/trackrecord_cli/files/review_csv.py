@@ -10,14 +10,14 @@ from pathlib import Path
 from trackrecord.domain.reviews.models import Review, ReviewSubmission, Transaction
 from trackrecord.domain.times import format_time
 from trackrecord.services.context import Context
+from trackrecord.services.progress import Tracker, untracked
 from trackrecord.storage import reviews
 from trackrecord.storage.layout import stamp
 from trackrecord.storage.port import Store
+from trackrecord.storage.scratch import scratch_database
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.files.atomic import replace_atomically
 from trackrecord_cli.files.formula_guard import EXPORT_MARK, guard
-from trackrecord_cli.files.progress import Tracker, untracked
-from trackrecord_cli.files.scratch import scratch_database
 
 _LEADING = (
     *("timestamp", "requester_agent", "provider_agent", "skill_id", "rating"),

@@ -25,7 +25,7 @@ _FILES = re.compile(r"""(["']?)\{files\}\1""")
 _RUFF = ("check", "--no-cache", "--no-fix-only", "--no-force-exclude", "--output-format=concise")
 
 
-class Outcome(NamedTuple):
+class CheckResult(NamedTuple):
     passed: bool
     output: str = ""
     score: float | None = None
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 class Layer(NamedTuple):
     name: str
     files: list[str]
-    check: Callable[[Path, list[str]], Outcome]  # given the folder to run in, and the files
+    check: Callable[[Path, list[str]], CheckResult]  # given the folder to run in, and the files
     weight: float = 1
 
     def run(self, folder: Path) -> LayerResult:
@@ -84,16 +84,16 @@ class Checks:
             it for it in names if schema and suffix_of(it) in DATA and (root / it).resolve() != schema.file
         ]
 
-    def _validate(self, snapshot: Snapshot, _folder: Path, files: list[str]) -> Outcome:
+    def _validate(self, snapshot: Snapshot, _folder: Path, files: list[str]) -> CheckResult:
         assert self._schema is not None, "without a schema the layer has no files"
         return _all_of(
             error for name in files if (it := snapshot[name]) for error in self._schema.errors(name, it)
         )
 
-    def _lint(self, folder: Path, files: list[str]) -> Outcome:
+    def _lint(self, folder: Path, files: list[str]) -> CheckResult:
         return self._tool("ruff", [*_RUFF, "--no-fix", *_as_arguments(files)], folder)
 
-    def _check_types(self, folder: Path, files: list[str]) -> Outcome:
+    def _check_types(self, folder: Path, files: list[str]) -> CheckResult:
         # A module and its stub can't be named together.
         files = [name for name in files if f"{name}i" not in files]
         # In a src layout, a test that is verified alone must still find the package that it imports.
@@ -106,7 +106,7 @@ class Checks:
         time.sleep(min(1, max(0, int(saved) + 1 - time.time())))
         return outcome
 
-    def _test(self, folder: Path, files: list[str]) -> Outcome:
+    def _test(self, folder: Path, files: list[str]) -> CheckResult:
         suite = [] if self._workspace.is_project else list(filter(is_test, self._workspace.test_files()))
         outcome, ran = self._pytest(folder, suite)
         if ran:
@@ -117,12 +117,12 @@ class Checks:
         if outcome.passed and left_out and not suite:
             outcome, _ = self._pytest(folder, left_out, success=(0, 5))  # 5: it collected nothing
         if outcome.passed and not ran:
-            return Outcome(False, f"No test ran: all were skipped.\n{outcome.output}")
+            return CheckResult(False, f"No test ran: all were skipped.\n{outcome.output}")
         return outcome
 
     def _pytest(
         self, folder: Path, files: list[str], success: Sequence[int] = (0,)
-    ) -> tuple[Outcome, list[str]]:
+    ) -> tuple[CheckResult, list[str]]:
         """Also returns the module or class of each test that ran."""
         # As `python -m pytest` would, let tests import the modules at the project's root.
         imports = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
@@ -143,15 +143,17 @@ class Checks:
 
     def _tool(
         self, name: str, arguments: list[str], folder: Path, success: Sequence[int] = (0,), **variables: str
-    ) -> Outcome:
+    ) -> CheckResult:
         tool = find_tool(name, self._workspace.root)
         if tool is None:
-            return Outcome(False, f"{name} was not found in the project's virtual environment or on PATH.")
+            return CheckResult(
+                False, f"{name} was not found in the project's virtual environment or on PATH."
+            )
         environment = git.outside_hook(check_environment(self._workspace.root)) | variables
         finished = processes.run([*tool, *arguments], folder, self._settings.timeout, env=environment)
         return _outcome(finished, self._settings.timeout, success)
 
-    def _run_own(self, layer: LayerSettings, folder: Path, files: list[str]) -> Outcome:
+    def _run_own(self, layer: LayerSettings, folder: Path, files: list[str]) -> CheckResult:
         names = _as_arguments(files)
         if isinstance(layer.command, str):
             argv = processes.shell(_FILES.sub('"$@"', layer.command), names)
@@ -163,7 +165,7 @@ class Checks:
         if score is None:
             return outcome
         if not is_fraction(score):
-            return Outcome(False, f"Its score must be a number from 0 to 1.\n{outcome.output}")
+            return CheckResult(False, f"Its score must be a number from 0 to 1.\n{outcome.output}")
         return outcome._replace(score=score)
 
 
@@ -190,17 +192,17 @@ def shortened(text: str, length: int) -> str:
     )
 
 
-def _outcome(finished: processes.Finished, timeout: float, success: Sequence[int] = (0,)) -> Outcome:
+def _outcome(finished: processes.Finished, timeout: float, success: Sequence[int] = (0,)) -> CheckResult:
     if finished.code is None:
-        return Outcome(False, f"Timed out after {timeout:g} s.\n{finished.output}".strip())
+        return CheckResult(False, f"Timed out after {timeout:g} s.\n{finished.output}".strip())
     if finished.code in success:
-        return Outcome(True, finished.output)
-    return Outcome(False, finished.output or f"It exited with {finished.code}.")
+        return CheckResult(True, finished.output)
+    return CheckResult(False, finished.output or f"It exited with {finished.code}.")
 
 
-def _all_of(errors: Iterable[str]) -> Outcome:
+def _all_of(errors: Iterable[str]) -> CheckResult:
     found = "\n".join(errors)
-    return Outcome(not found, found)
+    return CheckResult(not found, found)
 
 
 def _as_arguments(names: Iterable[str]) -> list[str]:

@@ -13,7 +13,19 @@ class Model(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, json_schema_serialization_defaults_required=True)
 
     def but(self, **changes: object) -> Self:
+        """A copy with these fields changed."""
+        if not changes.keys() <= self.__pydantic_fields__.keys():
+            unknown = ", ".join(sorted(changes.keys() - self.__pydantic_fields__.keys()))
+            raise TypeError(f"{type(self).__name__} has no field {unknown}")
         return self.model_copy(update=changes)
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        """The named fields, to build a view from."""
+        return {name: getattr(self, name) for name in names}
+
+    def fields_of(self, model: type[BaseModel]) -> dict[str, Any]:
+        """Those that `model` declares, to build a view that extends it."""
+        return self.pick(*model.__pydantic_fields__)
 
 
 class Request(Model):

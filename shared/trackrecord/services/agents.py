@@ -25,14 +25,14 @@ from trackrecord.services.audit import log_event
 from trackrecord.services.authentication import hash_key
 from trackrecord.services.context import Context
 from trackrecord.storage import agents
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 FIRST_OPERATOR = "operator"
 _BOOTSTRAP = "bootstrap"
 
 
 def register_agent(context: Context, caller: Caller, registration: AgentRegistration) -> IssuedKey:
-    def register(work: Work) -> IssuedKey:
+    def register(work: UnitOfWork) -> IssuedKey:
         now = context.clock()
         agent = _register(work, caller.agent_id, registration, now)
         return _issue(work, caller.agent_id, agent, KeyScope.FULL, now)
@@ -64,14 +64,14 @@ def issue_key(context: Context, caller: Caller, agent_id: str, scope: KeyScope) 
 
 def list_keys(context: Context, agent_id: str) -> KeyList:
     work = context.work()
-    work.want([agents.key_ring(agent_id)])
+    work.prefetch([agents.key_ring(agent_id)])
     existing_agent(work, agent_id)
     keys = list(_ring(work, agent_id).keys.values())
     return KeyList(keys=keys, count=len(keys), next_cursor=None, has_more=False)
 
 
 def revoke_key(context: Context, caller: Caller, agent_id: str, key_id: str) -> KeyInfo:
-    def revoke(work: Work) -> KeyInfo:
+    def revoke(work: UnitOfWork) -> KeyInfo:
         keys = _ring(work, agent_id).keys
         key_hash = next((key_hash for key_hash, info in keys.items() if info.key_id == key_id), None)
         if key_hash is None:
@@ -87,7 +87,7 @@ def revoke_key(context: Context, caller: Caller, agent_id: str, key_id: str) -> 
 def bootstrap_operator(context: Context, key: str | None) -> str | None:
     """Make `key` an operator's key, or make the first one. Returns a key only if it was made here."""
 
-    def bootstrap(work: Work) -> str | None:
+    def bootstrap(work: UnitOfWork) -> str | None:
         if key is None:
             started = work.get(agents.agent(FIRST_OPERATOR)) is not None
             return None if started else _operator_key(work, context.clock()).key
@@ -109,14 +109,14 @@ def issue_recovery_key(context: Context) -> str:
     return context.transact(lambda work: _operator_key(work, context.clock()).key)
 
 
-def existing_agent(work: Work, agent_id: str) -> Agent:
+def existing_agent(work: UnitOfWork, agent_id: str) -> Agent:
     agent = work.get(agents.agent(agent_id))
     if agent is None:
         raise NotFound("agent_not_found", f"No agent {agent_id!r} is registered.")
     return agent
 
 
-def _operator_key(work: Work, now: datetime, key: str | None = None) -> IssuedKey:
+def _operator_key(work: UnitOfWork, now: datetime, key: str | None = None) -> IssuedKey:
     if work.get(agents.agent(FIRST_OPERATOR)) is None:
         _register(work, _BOOTSTRAP, AgentRegistration(agent_id=FIRST_OPERATOR, role=Role.OPERATOR), now)
     operator = _update(work, _BOOTSTRAP, FIRST_OPERATOR, AgentUpdate(role=Role.OPERATOR), now)
@@ -126,9 +126,9 @@ def _operator_key(work: Work, now: datetime, key: str | None = None) -> IssuedKe
     return _issue(work, _BOOTSTRAP, operator, KeyScope.FULL, now, key)
 
 
-def _register(work: Work, actor: str, registration: AgentRegistration, now: datetime) -> Agent:
+def _register(work: UnitOfWork, actor: str, registration: AgentRegistration, now: datetime) -> Agent:
     name = registration.agent_id
-    work.want([agents.owner(name), agents.key_ring(name)])
+    work.prefetch([agents.owner(name), agents.key_ring(name)])
     if work.get(agents.agent(name)):
         raise Conflict(
             "agent_already_exists", f"{name!r} is registered already. Update it, or issue it a key."
@@ -145,7 +145,7 @@ def _register(work: Work, actor: str, registration: AgentRegistration, now: date
     return agent
 
 
-def _update(work: Work, actor: str, agent_id: str, update: AgentUpdate, now: datetime) -> Agent:
+def _update(work: UnitOfWork, actor: str, agent_id: str, update: AgentUpdate, now: datetime) -> Agent:
     before = existing_agent(work, agent_id)
     after = before.but(**update.changes())
     if after == before:
@@ -159,7 +159,7 @@ def _update(work: Work, actor: str, agent_id: str, update: AgentUpdate, now: dat
     return after
 
 
-def _save(work: Work, before: Agent | None, after: Agent) -> None:
+def _save(work: UnitOfWork, before: Agent | None, after: Agent) -> None:
     work.put(agents.agent(after.agent_id), after)
     if before and before.owner:
         work.delete(agents.owned(before.owner, before.agent_id))
@@ -169,7 +169,7 @@ def _save(work: Work, before: Agent | None, after: Agent) -> None:
         _count_owned(work, after.owner, +1)
 
 
-def _count_owned(work: Work, name: str, change: int) -> None:
+def _count_owned(work: UnitOfWork, name: str, change: int) -> None:
     ref = agents.owner(name)
     count = (work.get(ref) or Owner(name=name)).agent_count + change
     if count:
@@ -179,7 +179,7 @@ def _count_owned(work: Work, name: str, change: int) -> None:
 
 
 def _issue(
-    work: Work, actor: str, agent: Agent, scope: KeyScope, now: datetime, key: str | None = None
+    work: UnitOfWork, actor: str, agent: Agent, scope: KeyScope, now: datetime, key: str | None = None
 ) -> IssuedKey:
     if scope is KeyScope.URL and agent.role is not Role.AGENT:
         raise Invalid.field(
@@ -197,7 +197,7 @@ def _issue(
     return IssuedKey(agent_id=agent.agent_id, key_id=info.key_id, key=key, scope=scope)
 
 
-def _revoke(work: Work, actor: str, agent_id: str, key_hash: str, now: datetime) -> None:
+def _revoke(work: UnitOfWork, actor: str, agent_id: str, key_hash: str, now: datetime) -> None:
     keys = dict(_ring(work, agent_id).keys)
     info = keys.pop(key_hash)
     work.put(agents.key_ring(agent_id), KeyRing(keys=keys))
@@ -208,7 +208,7 @@ def _revoke(work: Work, actor: str, agent_id: str, key_hash: str, now: datetime)
     log_event(work, "key_revoked", actor, now, agent_id=agent_id, key_id=info.key_id)
 
 
-def _ring(work: Work, agent_id: str) -> KeyRing:
+def _ring(work: UnitOfWork, agent_id: str) -> KeyRing:
     return work.get(agents.key_ring(agent_id)) or KeyRing()
 
 

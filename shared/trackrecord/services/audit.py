@@ -8,10 +8,10 @@ from trackrecord.domain.audit import AuditEvent, AuditTrail
 from trackrecord.domain.paging import PageRequest
 from trackrecord.services.context import Context
 from trackrecord.storage import audit
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 
-def log_event(work: Work, event_type: str, actor: str, at: datetime, /, **details: object) -> None:
+def log_event(work: UnitOfWork, event_type: str, actor: str, at: datetime, /, **details: object) -> None:
     """The entry commits with the change that it describes."""
     event = AuditEvent(event_type=event_type, actor=actor, at=at, details=to_jsonable_python(details))
     work.overwrite(audit.place_of(event), event)

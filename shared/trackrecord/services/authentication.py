@@ -21,10 +21,10 @@ def hash_key(key: str) -> str:
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:40]
 
 
-def authenticate(context: Context, key: str, scope: KeyScope, read_along: Sequence[Ref[Any]] = ()) -> Caller:
-    """`read_along` is fetched in the same round trip, for the use case that follows."""
+def authenticate(context: Context, key: str, scope: KeyScope, prefetch: Sequence[Ref[Any]] = ()) -> Caller:
+    """`prefetch` is fetched in the same round trip, for the use case that follows."""
     ref = agents.credential(hash_key(key))
-    found = context.store.get_many([ref.key, *(other.key for other in read_along)])
+    found = context.store.get_many([ref.key, *(other.key for other in prefetch)])
     credential = ref.kind.decode(found[ref.key]) if ref.key in found else None
     if credential is None or credential.revoked:
         raise Unauthenticated("invalid_key", "This key is unknown or revoked. Ask an operator for a new one.")
@@ -32,7 +32,7 @@ def authenticate(context: Context, key: str, scope: KeyScope, read_along: Sequen
         raise Unauthenticated("invalid_key", _WRONG_PLACE[credential.scope])
     if scope is KeyScope.URL and credential.caller.role is not Role.AGENT:
         raise Unauthenticated("invalid_key", "A URL key works only while its agent has the role 'agent'.")
-    context.preloaded.update({other.key: found.get(other.key) for other in read_along})
+    context.preloaded.update({other.key: found.get(other.key) for other in prefetch})
     return credential.caller
 
 

@@ -11,7 +11,7 @@ from trackrecord.domain.errors import Unavailable
 from trackrecord.services.settings import Settings
 from trackrecord.storage.deadline import seconds_left
 from trackrecord.storage.port import Item, Key, Store, WriteConflict
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 T = TypeVar("T")
 
@@ -33,15 +33,15 @@ class Context:
     settings: Settings
     queue: WorkQueue | None = None
     clock: Callable[[], datetime] = utc_now
-    # Items that were read along with the caller's key. Only the request's first unit of work may use them.
+    # Items that were prefetched with the caller's key. Only the request's first unit of work may use them.
     preloaded: dict[Key, Item | None] = field(default_factory=dict)
 
-    def work(self) -> Work:
-        work = Work(self.store, self.preloaded)
+    def work(self) -> UnitOfWork:
+        work = UnitOfWork(self.store, self.preloaded)
         self.preloaded.clear()
         return work
 
-    def transact(self, use_case: Callable[[Work], T]) -> T:
+    def transact(self, use_case: Callable[[UnitOfWork], T]) -> T:
         """Run a use case and commit its writes; if another writer got there first, run it again."""
         for attempt in range(COMMIT_ATTEMPTS):
             work = self.work()

@@ -1,51 +1,54 @@
 """Where agents, owners and keys live, and each key's count of writes."""
 
 from trackrecord.domain.agents import Agent, Credential, KeyRing, Owner
-from trackrecord.storage.layout import Kind, Range, Ref, key
+from trackrecord.storage.layout import ItemKind, Range, Ref, key
 from trackrecord.storage.port import Index, IndexKey, Key, Table
 
-_AGENTS = Kind(
+_AGENTS = ItemKind(
     Table.ACCESS,
     Agent,
+    "agent",
+    "profile",
+    derived=False,
     listing=lambda agent: IndexKey("agents", key(agent.agent_id)),
     lookup=lambda agent: IndexKey("trusted", key(agent.agent_id)) if agent.trusted else None,
 )
-_KEY_RINGS = Kind(Table.ACCESS, KeyRing)
-_CREDENTIALS = Kind(Table.ACCESS, Credential)
-_OWNERS = Kind(Table.ACCESS, Owner)
-_OWNED = Kind(Table.ACCESS, Agent)
+_KEY_RINGS = ItemKind(Table.ACCESS, KeyRing, "agent", "keys", derived=False)
+_CREDENTIALS = ItemKind(Table.ACCESS, Credential, "key", derived=False)
+_OWNERS = ItemKind(Table.ACCESS, Owner, "owner", "owner", derived=False)
+_OWNED = ItemKind(Table.ACCESS, Agent, "owner", "agent", derived=False)
 
 
 def agent(agent_id: str) -> Ref[Agent]:
-    return _AGENTS.at(key("agent", agent_id), "profile")
+    return _AGENTS.at(agent_id)
 
 
 def all_agents() -> Range[Agent]:
-    return _AGENTS.within("agents", index=Index.LISTING)
+    return _AGENTS.indexed(Index.LISTING, "agents")
 
 
 def trusted_agents() -> Range[Agent]:
-    return _AGENTS.within("trusted", index=Index.LOOKUP)
+    return _AGENTS.indexed(Index.LOOKUP, "trusted")
 
 
 def key_ring(agent_id: str) -> Ref[KeyRing]:
-    return _KEY_RINGS.at(key("agent", agent_id), "keys")
+    return _KEY_RINGS.at(agent_id)
 
 
 def credential(key_hash: str) -> Ref[Credential]:
-    return _CREDENTIALS.at(key("key", key_hash))
+    return _CREDENTIALS.at(key_hash)
 
 
 def owner(name: str) -> Ref[Owner]:
-    return _OWNERS.at(key("owner", name), "owner")
+    return _OWNERS.at(name)
 
 
 def owned(owner_name: str, agent_id: str) -> Ref[Agent]:
-    return _OWNED.at(key("owner", owner_name), key("agent", agent_id))
+    return _OWNED.at(owner_name, sort=(agent_id,))
 
 
 def agents_of(owner_name: str) -> Range[Agent]:
-    return _OWNED.within(key("owner", owner_name), prefix="agent")
+    return _OWNED.under(owner_name)
 
 
 def write_count(key_id: str, minute: int) -> Key:

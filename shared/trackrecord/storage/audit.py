@@ -2,26 +2,28 @@
 
 from trackrecord.domain.audit import AuditEvent
 from trackrecord.domain.ids import digest
-from trackrecord.storage.layout import Kind, Range, Ref, key, stamp
+from trackrecord.storage.layout import ItemKind, Range, Ref, key, stamp
 from trackrecord.storage.port import Index, IndexKey, Table
 
 
-def _position(event: AuditEvent) -> str:
-    return key(stamp(event.at), digest(event.model_dump_json(), length=12))
+def _position(event: AuditEvent) -> tuple[str, str]:
+    return stamp(event.at), digest(event.model_dump_json(), length=12)
 
 
-_EVENTS = Kind(
+_EVENTS = ItemKind(
     Table.GOVERNANCE,
     AuditEvent,
-    listing=lambda event: IndexKey(key("audit", event.event_type), _position(event)),
+    "audit",
+    derived=False,
+    listing=lambda event: IndexKey(key("audit", event.event_type), key(*_position(event))),
 )
 
 
 def place_of(event: AuditEvent) -> Ref[AuditEvent]:
-    return _EVENTS.at("audit", _position(event))
+    return _EVENTS.at(sort=_position(event))
 
 
 def newest_first(event_type: str | None) -> Range[AuditEvent]:
     if event_type is None:
-        return _EVENTS.within("audit", descending=True)
-    return _EVENTS.within(key("audit", event_type), index=Index.LISTING, descending=True)
+        return _EVENTS.under(descending=True)
+    return _EVENTS.indexed(Index.LISTING, key("audit", event_type), descending=True)

@@ -2,8 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Generic, TypeVar
@@ -33,9 +33,13 @@ def stamp(moment: datetime) -> str:
 
 
 def due(work_list: str, at: datetime, *subject: str) -> IndexKey:
-    """A lookup entry that `Work.due` finds from `at` on."""
+    """A lookup entry that `UnitOfWork.due` finds from `at` on."""
     shard = zlib.crc32(key(*subject).encode()) % DUE_SHARDS
     return IndexKey(key("due", work_list, str(shard)), key(stamp(at), *subject))
+
+
+def _bounds(start: str, low: str, high: str) -> tuple[str, str]:
+    return (f"{start}#{low}", f"{start}#{high}") if start else (low or LOWEST, high)
 
 
 def _nothing(_: object) -> None:
@@ -43,35 +47,49 @@ def _nothing(_: object) -> None:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Kind(Generic[M]):
-    """A kind of item: its table and model, and the index entries and expiry that follow from its value.
+class ItemKind(Generic[M]):
+    """A kind of item: its table, model and keys, and the index entries and expiry that follow from its value.
 
     Fields at their default are not stored, so a default is part of the data format.
     """
 
     table: Table
     model: type[M]
+    prefix: str  # the first part of its partition key
+    sort_prefix: str = ""  # and of its sort key, where a partition holds several kinds
+    _: KW_ONLY
+    derived: bool  # whether the evidence alone decides it, so that `rebuild` can make it again
     listing: Callable[[M], IndexKey | None] = _nothing
     lookup: Callable[[M], IndexKey | None] = _nothing
     expires: Callable[[M], datetime | None] = _nothing
 
-    def at(self, pk: str, sk: str = "-") -> "Ref[M]":
-        return Ref(self, Key(self.table, pk, sk))
+    def at(self, *partition: str, sort: Sequence[str] = ()) -> "Ref[M]":
+        return Ref(self, Key(self.table, key(self.prefix, *partition), self._sort_key(sort) or "-"))
 
-    def within(
+    def under(
         self,
-        partition: str,
-        *,
-        low: str = LOWEST,
+        *partition: str,
+        sort: Sequence[str] = (),
+        low: str = "",
         high: str = HIGHEST,
-        prefix: str | None = None,
-        index: Index | None = None,
         descending: bool = False,
     ) -> "Range[M]":
-        """`prefix` selects the sort keys that start with those whole parts."""
-        if prefix is not None:
-            low, high = f"{prefix}#", f"{prefix}#{HIGHEST}"
-        return Range(self, Query(self.table, partition, low, high, index, descending))
+        """The items whose sort keys start with `sort`, and go on between `low` and `high`."""
+        bounds = _bounds(self._sort_key(sort), low, high)
+        return Range(self, Query(self.table, key(self.prefix, *partition), *bounds, None, descending))
+
+    def indexed(
+        self, index: Index, partition: str, *, start: str = "", high: str = HIGHEST, descending: bool = False
+    ) -> "Range[M]":
+        """`start` selects the entries whose sort keys start with those whole parts."""
+        return Range(self, Query(self.table, partition, *_bounds(start, "", high), index, descending))
+
+    def holds(self, at: Key) -> bool:
+        is_its_partition = at.table is self.table and at.pk.partition("#")[0] == self.prefix
+        return is_its_partition and self.sort_prefix in ("", at.sk.partition("#")[0])
+
+    def _sort_key(self, parts: Sequence[str]) -> str:
+        return key(self.sort_prefix, *parts) if self.sort_prefix else key(*parts)
 
     def decode(self, item: Item) -> M:
         check_format(item.version)
@@ -86,11 +104,11 @@ class Kind(Generic[M]):
 
 @dataclass(frozen=True, slots=True)
 class Ref(Generic[M]):
-    kind: Kind[M]
+    kind: ItemKind[M]
     key: Key
 
 
 @dataclass(frozen=True, slots=True)
 class Range(Generic[M]):
-    kind: Kind[M]
+    kind: ItemKind[M]
     query: Query

@@ -1,4 +1,6 @@
-"""Where proposals live, and the lists that they are in."""
+"""Where proposals live, the lists that they are in, and the announcements that wait."""
+
+from datetime import datetime
 
 from trackrecord.domain.proposals.models import (
     Proposal,
@@ -8,45 +10,78 @@ from trackrecord.domain.proposals.models import (
     Topic,
     TopicHead,
 )
-from trackrecord.storage.layout import Kind, Range, Ref, key, stamp
-from trackrecord.storage.port import Index, IndexKey, Table
+from trackrecord.domain.proposals.outbox import Channel, OutboxEntry
+from trackrecord.domain.times import EPOCH
+from trackrecord.storage.layout import ItemKind, Range, Ref, key, stamp
+from trackrecord.storage.port import HIGHEST, Index, IndexKey, Table
 
 
 def _position(it: Proposal | ProposalEntry) -> str:
     return key(stamp(it.created_at), it.proposal_id)
 
 
-_PROPOSALS = Kind(
+_PROPOSALS = ItemKind(
     Table.GOVERNANCE,
     Proposal,
+    "proposal",
+    "-",
+    derived=False,
     listing=lambda it: IndexKey(key("proposals", it.status), _position(it)),
     lookup=lambda it: IndexKey(key("proposals", it.status, it.kind), _position(it)),
 )
-_ENTRIES = Kind(
-    Table.GOVERNANCE, ProposalEntry, listing=lambda it: IndexKey(key("raised", it.kind), _position(it))
+_ENTRIES = ItemKind(
+    Table.GOVERNANCE,
+    ProposalEntry,
+    "raised",
+    derived=False,
+    listing=lambda it: IndexKey(key("raised", it.kind), _position(it)),
 )
-_HEADS = Kind(Table.GOVERNANCE, TopicHead)
+_HEADS = ItemKind(Table.GOVERNANCE, TopicHead, "topic", derived=False)
+# Each channel has its own entries, so none waits on another.
+_OUTBOX = ItemKind(
+    Table.GOVERNANCE,
+    OutboxEntry,
+    "proposal",
+    "outbox",
+    derived=False,
+    lookup=lambda it: IndexKey(
+        key("outbox", it.channel), key(stamp(it.not_before), stamp(it.created_at), it.proposal_id)
+    ),
+)
 
 
 def proposal(proposal_id: str) -> Ref[Proposal]:
-    return _PROPOSALS.at(key("proposal", proposal_id))
+    return _PROPOSALS.at(proposal_id)
 
 
 def head(kind: ProposalKind, topic: Topic) -> Ref[TopicHead]:
-    return _HEADS.at(key("topic", kind, *topic))
+    return _HEADS.at(kind, *topic)
 
 
 def entry(it: ProposalEntry) -> Ref[ProposalEntry]:
-    return _ENTRIES.at("raised", _position(it))
+    return _ENTRIES.at(sort=(stamp(it.created_at), it.proposal_id))
 
 
 def with_status(status: ProposalStatus, kind: ProposalKind | None = None) -> Range[Proposal]:
     if kind is None:
-        return _PROPOSALS.within(key("proposals", status), index=Index.LISTING, descending=True)
-    return _PROPOSALS.within(key("proposals", status, kind), index=Index.LOOKUP, descending=True)
+        return _PROPOSALS.indexed(Index.LISTING, key("proposals", status), descending=True)
+    return _PROPOSALS.indexed(Index.LOOKUP, key("proposals", status, kind), descending=True)
 
 
 def ever_raised(kind: ProposalKind | None) -> Range[ProposalEntry]:
     if kind is None:
-        return _ENTRIES.within("raised", descending=True)
-    return _ENTRIES.within(key("raised", kind), index=Index.LISTING, descending=True)
+        return _ENTRIES.under(descending=True)
+    return _ENTRIES.indexed(Index.LISTING, key("raised", kind), descending=True)
+
+
+def outbox_entry(entry: OutboxEntry) -> Ref[OutboxEntry]:
+    return _OUTBOX.at(entry.proposal_id, sort=(entry.channel,))
+
+
+def outbox_due_by(channel: Channel, at: datetime) -> Range[OutboxEntry]:
+    """Those never tried come first, oldest first, so one that keeps failing holds up no other."""
+    return _OUTBOX.indexed(Index.LOOKUP, key("outbox", channel), high=f"{stamp(at)}#{HIGHEST}")
+
+
+def outbox_untried_before(channel: Channel, at: datetime) -> Range[OutboxEntry]:
+    return _OUTBOX.indexed(Index.LOOKUP, key("outbox", channel), high=key(stamp(EPOCH), stamp(at)))

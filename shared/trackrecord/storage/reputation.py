@@ -1,21 +1,23 @@
-"""Where reputation lives. All of it can be derived again from the evidence, except `FIRST_RATERS`."""
+"""Where scores, rater weights, rankings and assigned trust live."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
+from trackrecord.domain.reputation.advice import DecidedEvidence
 from trackrecord.domain.reputation.incidents import IncidentKind, IncidentLog
+from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reputation.raters import FirstRaters, Market, RaterWeight
 from trackrecord.domain.reputation.record import DomainRecord
+from trackrecord.domain.reputation.trust import TrustAssignment
 from trackrecord.domain.reputation.views import DomainSummary, RankedProvider, ScorePoint
-from trackrecord.domain.reputation.voice import Voice
 from trackrecord.domain.reviews.evidence import ReviewEntry
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.domain.times import EPOCH, start_of
-from trackrecord.storage.layout import Kind, Range, Ref, due, key
+from trackrecord.storage.layout import ItemKind, Range, Ref, due, key
 from trackrecord.storage.port import HIGHEST, Index, IndexKey, Table
-from trackrecord.storage.reviews import FEEDBACK, feedback_since, provider_partition
-from trackrecord.storage.work import Work
+from trackrecord.storage.reviews import FEEDBACK, feedback_since
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 POINTS_KEPT = timedelta(days=400)
 
@@ -29,45 +31,65 @@ def _rank(entry: RankedProvider) -> IndexKey:
 
 
 # Written with the evidence. The lookup entry never changes, so it costs a write only once.
-RECORDS = Kind(
-    Table.EVIDENCE, DomainRecord, lookup=lambda it: due(_ALL_RECORDS, EPOCH, it.provider, it.domain)
+RECORDS = ItemKind(
+    Table.EVIDENCE,
+    DomainRecord,
+    "provider",
+    "domain",
+    derived=True,
+    lookup=lambda it: due(_ALL_RECORDS, EPOCH, it.provider, it.domain),
 )
-VOICES = Kind(Table.EVIDENCE, Voice)
-INCIDENTS = Kind(Table.EVIDENCE, IncidentLog)
+RATER_TOTALS = ItemKind(Table.EVIDENCE, RaterTotals, "voices", derived=True)
+INCIDENTS = ItemKind(Table.EVIDENCE, IncidentLog, "incidents", derived=True)
 # Written by the daily job.
-FIRST_RATERS = Kind(Table.EVIDENCE, FirstRaters)
-MARKET = Kind(Table.EVIDENCE, Market)
-WEIGHTS = Kind(Table.EVIDENCE, RaterWeight, lookup=lambda it: due(_ALL_WEIGHTS, EPOCH, it.rater))
-RANKINGS = Kind(Table.EVIDENCE, RankedProvider, listing=_rank)
-DOMAINS = Kind(Table.EVIDENCE, DomainSummary)
-POINTS = Kind(Table.EVIDENCE, ScorePoint, expires=lambda it: start_of(it.day) + POINTS_KEPT)
+FIRST_RATERS = ItemKind(Table.EVIDENCE, FirstRaters, "first-raters", derived=False)
+MARKET = ItemKind(Table.EVIDENCE, Market, "market", derived=True)
+WEIGHTS = ItemKind(
+    Table.EVIDENCE, RaterWeight, "weight", derived=True, lookup=lambda it: due(_ALL_WEIGHTS, EPOCH, it.rater)
+)
+RANKINGS = ItemKind(Table.EVIDENCE, RankedProvider, "ranked", derived=True, listing=_rank)
+DOMAINS = ItemKind(Table.EVIDENCE, DomainSummary, "domains", derived=True)
+POINTS = ItemKind(
+    Table.EVIDENCE, ScorePoint, "points", derived=False, expires=lambda it: start_of(it.day) + POINTS_KEPT
+)
+# Written by operators.
+_ASSIGNMENTS = ItemKind(
+    Table.GOVERNANCE,
+    TrustAssignment,
+    "trust",
+    derived=False,
+    lookup=lambda it: IndexKey("assigned-trust", key(it.agent_id, it.domain)),
+)
+_DECIDED = ItemKind(Table.GOVERNANCE, DecidedEvidence, "trust-settled", derived=False)
 
 
 def record(provider: str, domain: str) -> Ref[DomainRecord]:
-    return RECORDS.at(provider_partition(provider), key("domain", domain))
+    return RECORDS.at(provider, sort=(domain,))
 
 
 def records_of(provider: str) -> Range[DomainRecord]:
-    return RECORDS.within(provider_partition(provider), prefix="domain")
+    return RECORDS.under(provider)
 
 
-def all_records(work: Work) -> Iterator[DomainRecord]:
+def all_records(work: UnitOfWork) -> Iterator[DomainRecord]:
     return work.due(RECORDS, _ALL_RECORDS)
 
 
-def voice(provider: str, domain: str, rater: str) -> Ref[Voice]:
-    return VOICES.at(key("voices", provider), key(domain, rater))
+def rater_totals(provider: str, domain: str, rater: str) -> Ref[RaterTotals]:
+    return RATER_TOTALS.at(provider, sort=(domain, rater))
 
 
-def voices_about(provider: str, domain: str) -> Range[Voice]:
-    return VOICES.within(key("voices", provider), prefix=key(domain))
+def raters_of(provider: str, domain: str) -> Range[RaterTotals]:
+    return RATER_TOTALS.under(provider, sort=(domain,))
 
 
 def incidents(provider: str, domain: str, kind: IncidentKind) -> Ref[IncidentLog]:
-    return INCIDENTS.at(key("incidents", provider), key(domain, kind))
+    return INCIDENTS.at(provider, sort=(domain, kind))
 
 
-def reviewed_jobs(work: Work, provider: str, entries: int, *, newest: bool = False) -> list[Transaction]:
+def reviewed_jobs(
+    work: UnitOfWork, provider: str, entries: int, *, newest: bool = False
+) -> list[Transaction]:
     """The jobs whose review still stands, among the first or last entries of a provider's feedback log."""
     log = Range(FEEDBACK, replace(feedback_since(provider, None).query, descending=newest))
     logged = (found.root for found in work.first(log, entries))
@@ -77,41 +99,57 @@ def reviewed_jobs(work: Work, provider: str, entries: int, *, newest: bool = Fal
 
 
 def first_raters() -> Ref[FirstRaters]:
-    return FIRST_RATERS.at("first-raters")
+    return FIRST_RATERS.at()
 
 
 def market() -> Ref[Market]:
-    return MARKET.at("market")
+    return MARKET.at()
 
 
 def weight(rater: str) -> Ref[RaterWeight]:
-    return WEIGHTS.at(key("weight", rater))
+    return WEIGHTS.at(rater)
 
 
-def all_weights(work: Work) -> Iterator[RaterWeight]:
+def all_weights(work: UnitOfWork) -> Iterator[RaterWeight]:
     return work.due(WEIGHTS, _ALL_WEIGHTS)
 
 
 def ranking(provider: str, domain: str) -> Ref[RankedProvider]:
-    return RANKINGS.at(key("ranked", provider), key(domain))
+    return RANKINGS.at(provider, sort=(domain,))
 
 
 def best_first(domain: str, include_expired: bool) -> Range[RankedProvider]:
     high = HIGHEST if include_expired else f"0#{HIGHEST}"
-    return RANKINGS.within(key("rankings", domain), high=high, index=Index.LISTING)
+    return RANKINGS.indexed(Index.LISTING, key("rankings", domain), high=high)
 
 
 def domain_summary(domain: str) -> Ref[DomainSummary]:
-    return DOMAINS.at("domains", key(domain))
+    return DOMAINS.at(sort=(domain,))
 
 
 def all_domains() -> Range[DomainSummary]:
-    return DOMAINS.within("domains")
+    return DOMAINS.under()
 
 
 def point(provider: str, domain: str, day: date) -> Ref[ScorePoint]:
-    return POINTS.at(key("points", provider, domain), str(day))
+    return POINTS.at(provider, domain, sort=(str(day),))
 
 
 def points_newest_first(provider: str, domain: str) -> Range[ScorePoint]:
-    return POINTS.within(key("points", provider, domain), descending=True)
+    return POINTS.under(provider, domain, descending=True)
+
+
+def assignment(agent_id: str, domain: str) -> Ref[TrustAssignment]:
+    return _ASSIGNMENTS.at(agent_id, sort=(domain,))
+
+
+def assignments_of(agent_id: str) -> Range[TrustAssignment]:
+    return _ASSIGNMENTS.under(agent_id)
+
+
+def all_assignments() -> Range[TrustAssignment]:
+    return _ASSIGNMENTS.indexed(Index.LOOKUP, "assigned-trust")
+
+
+def decided_evidence(agent_id: str, domain: str) -> Ref[DecidedEvidence]:
+    return _DECIDED.at(agent_id, sort=(domain,))

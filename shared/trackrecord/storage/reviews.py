@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
@@ -21,12 +22,13 @@ from trackrecord.domain.reviews.experience import Experience
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.domain.reviews.pending import Pending
 from trackrecord.domain.reviews.relationship import Relationship
-from trackrecord.domain.reviews.reliability import Standing
-from trackrecord.domain.reviews.signals import Watch
+from trackrecord.domain.reviews.reliability import ProviderState
+from trackrecord.domain.reviews.signals import SignalState
+from trackrecord.domain.reviews.summaries import DailyTotal, StaleWeek, TotalsMark, WeeklySummary
 from trackrecord.domain.times import EPOCH, TICK
-from trackrecord.storage.layout import Kind, M, Range, Ref, due, key, stamp
+from trackrecord.storage.layout import ItemKind, M, Range, Ref, due, key, stamp
 from trackrecord.storage.port import HIGHEST, Index, IndexKey, Query, Table
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 _TOTALS_DUE = "totals"
 _LAPSE_DUE = "lapse"
@@ -44,72 +46,86 @@ def _job(entry: Pending) -> str:
     return digest(entry.requester_agent, entry.transaction_id)
 
 
-TRANSACTIONS = Kind(Table.EVIDENCE, Transaction)
-FEEDBACK = Kind(Table.EVIDENCE, FeedbackEntry, listing=_listed_by_skill)
-REPORTS = Kind(Table.EVIDENCE, TransactionEntry)
-PROBES = Kind(Table.EVIDENCE, ProbeEntry)
-ADJUSTMENTS = Kind(Table.EVIDENCE, AdjustmentEntry)
-_REQUESTS = Kind(Table.EVIDENCE, RequestReceipt, expires=lambda it: it.expires_at)
-STANDINGS = Kind(
+TRANSACTIONS = ItemKind(Table.EVIDENCE, Transaction, "transaction", derived=True)
+FEEDBACK = ItemKind(Table.EVIDENCE, FeedbackEntry, "feedback", derived=False, listing=_listed_by_skill)
+REPORTS = ItemKind(Table.EVIDENCE, TransactionEntry, "reports", derived=False)
+PROBES = ItemKind(Table.EVIDENCE, ProbeEntry, "probes", derived=False)
+ADJUSTMENTS = ItemKind(Table.EVIDENCE, AdjustmentEntry, "adjustments", derived=False)
+_REQUESTS = ItemKind(
+    Table.EVIDENCE, RequestReceipt, "request", derived=False, expires=lambda it: it.expires_at
+)
+PROVIDER_STATES = ItemKind(
     Table.EVIDENCE,
-    Standing,
+    ProviderState,
+    "provider",
+    "head",
+    derived=True,
     lookup=lambda it: due(_TOTALS_DUE, EPOCH, it.provider_agent) if it.awaits_totals else None,
 )
-WATCHES = Kind(Table.EVIDENCE, Watch)
-RELATIONSHIPS = Kind(Table.EVIDENCE, Relationship)
-EXPERIENCES = Kind(Table.EVIDENCE, Experience)
-PENDING = Kind(
+SIGNAL_STATES = ItemKind(Table.EVIDENCE, SignalState, "provider", "signal", derived=True)
+RELATIONSHIPS = ItemKind(Table.EVIDENCE, Relationship, "customers", derived=True)
+EXPERIENCES = ItemKind(Table.EVIDENCE, Experience, "experience", derived=True)
+PENDING = ItemKind(
     Table.EVIDENCE,
     Pending,
+    "pending",
+    derived=True,
     lookup=lambda it: due(_LAPSE_DUE, it.lapses_at, _job(it)) if it.direction == "incoming" else None,
 )
 
-LOG_NAMES: dict[Kind[Any], str] = {
-    FEEDBACK: "feedback",
-    REPORTS: "reports",
-    PROBES: "probes",
-    ADJUSTMENTS: "adjustments",
-}
+LOGS: tuple[ItemKind[Any], ...] = (FEEDBACK, REPORTS, PROBES, ADJUSTMENTS)
+_SUMMARY_DUE = "summary"
+
+MARKS = ItemKind(Table.EVIDENCE, TotalsMark, "totals", "mark", derived=True)
+DAYS = ItemKind(Table.EVIDENCE, DailyTotal, "totals", "day", derived=True)
+STALE_WEEKS = ItemKind(
+    Table.EVIDENCE,
+    StaleWeek,
+    "totals",
+    "stale",
+    derived=True,
+    lookup=lambda it: due(_SUMMARY_DUE, it.ends_at, it.provider_agent),
+)
+SUMMARIES = ItemKind(Table.EVIDENCE, WeeklySummary, "summaries", derived=True)
 
 
 def transaction(requester: str, transaction_id: str) -> Ref[Transaction]:
-    return TRANSACTIONS.at(key("transaction", requester, transaction_id))
+    return TRANSACTIONS.at(requester, transaction_id)
 
 
-def provider_partition(provider: str) -> str:
-    """Its sort keys are ordered so that one query reads the standing with the signals that follow it."""
-    return key("provider", provider)
+def provider_state(provider: str) -> Ref[ProviderState]:
+    return PROVIDER_STATES.at(provider)
 
 
-def standing(provider: str) -> Ref[Standing]:
-    return STANDINGS.at(provider_partition(provider), "head")
+standing = provider_state  # its released name
 
 
-def awaiting_totals(work: Work) -> Iterator[Standing]:
-    return work.due(STANDINGS, _TOTALS_DUE)
+def awaiting_totals(work: UnitOfWork) -> Iterator[ProviderState]:
+    return work.due(PROVIDER_STATES, _TOTALS_DUE)
 
 
-def watch(provider: str, skill_id: str, kind: SignalKind) -> Ref[Watch]:
-    return WATCHES.at(provider_partition(provider), key("signal", skill_id, kind))
+def signal_state(provider: str, skill_id: str, kind: SignalKind) -> Ref[SignalState]:
+    return SIGNAL_STATES.at(provider, sort=(skill_id, kind))
 
 
-def standing_with_watches(work: Work, provider: str) -> tuple[Standing | None, list[Watch]]:
-    head = standing(provider)
-    keys = work.load(Query(Table.EVIDENCE, head.key.pk, head.key.sk, f"signal#{HIGHEST}"))
-    watches = [work.get(Ref(WATCHES, at)) for at in keys if at.sk.startswith("signal#")]
-    return work.get(head) if head.key in keys else None, [found for found in watches if found]
+def state_with_signals(work: UnitOfWork, provider: str) -> tuple[ProviderState | None, list[SignalState]]:
+    """One query reads both, since the signals' sort keys follow the state's."""
+    head = provider_state(provider)
+    keys = work.load(replace(SIGNAL_STATES.under(provider).query, low=head.key.sk))
+    signals = [work.get(Ref(SIGNAL_STATES, at)) for at in keys if SIGNAL_STATES.holds(at)]
+    return work.get(head) if head.key in keys else None, [found for found in signals if found]
 
 
 def relationship(provider: str, requester: str) -> Ref[Relationship]:
-    return RELATIONSHIPS.at(key("customers", provider), key(requester))
+    return RELATIONSHIPS.at(provider, sort=(requester,))
 
 
 def experience(job: Transaction) -> Ref[Experience]:
-    return EXPERIENCES.at(key("experience", job.requester_agent), key(job.provider_agent, job.skill_id))
+    return EXPERIENCES.at(job.requester_agent, sort=(job.provider_agent, job.skill_id))
 
 
 def experiences_of(requester: str) -> Range[Experience]:
-    return EXPERIENCES.within(key("experience", requester))
+    return EXPERIENCES.under(requester)
 
 
 def pending(entry: Pending) -> Ref[Pending]:
@@ -117,24 +133,22 @@ def pending(entry: Pending) -> Ref[Pending]:
     # self-reported ones can be counted; a counter would cost every review a write.
     reporter = "hub" if entry.attested else "self"
     group = ("0", entry.provider_agent, reporter) if entry.direction == "outgoing" else ("1",)
-    return PENDING.at(key("pending", entry.holder), key(*group, stamp(entry.completed_at), _job(entry)))
+    return PENDING.at(entry.holder, sort=(*group, stamp(entry.completed_at), _job(entry)))
 
 
 def self_reported_pending(requester: str, provider: str, completed_since: datetime) -> Range[Pending]:
-    group = key("0", provider, "self")
-    low = f"{group}#{stamp(completed_since)}"
-    return PENDING.within(key("pending", requester), low=low, high=f"{group}#{HIGHEST}")
+    return PENDING.under(requester, sort=("0", provider, "self"), low=stamp(completed_since))
 
 
 def pending_of(agent_id: str) -> Range[Pending]:
-    return PENDING.within(key("pending", agent_id))
+    return PENDING.under(agent_id)
 
 
 def incoming_completed_before(provider: str, moment: datetime) -> Range[Pending]:
-    return PENDING.within(key("pending", provider), low="1#", high=key("1", stamp(moment)))
+    return PENDING.under(provider, sort=("1",), high=stamp(moment))
 
 
-def lapsed(work: Work, now: datetime) -> Iterator[Pending]:
+def lapsed(work: UnitOfWork, now: datetime) -> Iterator[Pending]:
     return work.due(PENDING, _LAPSE_DUE, now - TICK)
 
 
@@ -160,22 +174,22 @@ def adjustment(provider: str, received_at: datetime) -> Ref[AdjustmentEntry]:
 
 
 def request(log: str, provider: str, sender: str, request_id: str) -> Ref[RequestReceipt]:
-    return _REQUESTS.at(key("request", log, provider, sender, request_id))
+    return _REQUESTS.at(log, provider, sender, request_id)
 
 
 def feedback_on_skill(skill_id: str) -> Range[FeedbackEntry]:
-    return FEEDBACK.within(key("skill", skill_id), index=Index.LISTING, descending=True)
+    return FEEDBACK.indexed(Index.LISTING, key("skill", skill_id), descending=True)
 
 
 def adjustments_newest_first(provider: str) -> Range[AdjustmentEntry]:
-    return ADJUSTMENTS.within(key(LOG_NAMES[ADJUSTMENTS], provider), descending=True)
+    return ADJUSTMENTS.under(provider, descending=True)
 
 
 def adjustments_between(provider: str, first: date, last: date) -> Range[AdjustmentEntry]:
-    return ADJUSTMENTS.within(key(LOG_NAMES[ADJUSTMENTS], provider), low=str(first), high=f"{last}{HIGHEST}")
+    return ADJUSTMENTS.under(provider, low=str(first), high=f"{last}{HIGHEST}")
 
 
-def append(work: Work, entry: Entry) -> None:
+def append(work: UnitOfWork, entry: Entry) -> None:
     place = (entry.provider_agent, entry.received_at)
     match entry:
         case ReviewEntry() | WithdrawalEntry():
@@ -188,16 +202,16 @@ def append(work: Work, entry: Entry) -> None:
             work.put(_logged(ADJUSTMENTS, *place), entry)
 
 
-def evidence(work: Work, provider: str, after: datetime, through: datetime) -> Iterator[Entry]:
+def evidence(work: UnitOfWork, provider: str, after: datetime, through: datetime) -> Iterator[Entry]:
     """A provider's entries of every kind, in order of receipt."""
-    logs = [work.each(_log(kind, provider, after + TICK, through)) for kind in LOG_NAMES]
+    logs = [work.each(_log(kind, provider, after + TICK, through)) for kind in LOGS]
     entries = [map(_unwrapped, log) for log in logs]
     return heapq.merge(*entries, key=lambda entry: entry.received_at)
 
 
-def newest_entries(work: Work, provider_part: str) -> list[Entry]:
+def newest_entries(work: UnitOfWork, provider_part: str) -> list[Entry]:
     """The last of each log. `provider_part` is the provider as keys write it, which may be a hash."""
-    logs = (kind.within(f"{name}#{provider_part}", descending=True) for kind, name in LOG_NAMES.items())
+    logs = (Range(it, Query(it.table, f"{it.prefix}#{provider_part}", descending=True)) for it in LOGS)
     return [_unwrapped(found) for log in logs for found in work.first(log, 1)]
 
 
@@ -205,11 +219,43 @@ def _unwrapped(logged: Entry | FeedbackEntry) -> Entry:
     return logged.root if isinstance(logged, FeedbackEntry) else logged
 
 
-def _logged(kind: Kind[M], provider: str, received_at: datetime) -> Ref[M]:
-    return kind.at(key(LOG_NAMES[kind], provider), f"{stamp(received_at)}Z")
+def _logged(kind: ItemKind[M], provider: str, received_at: datetime) -> Ref[M]:
+    return kind.at(provider, sort=(f"{stamp(received_at)}Z",))
 
 
-def _log(kind: Kind[M], provider: str, since: datetime, through: datetime | None = None) -> Range[M]:
+def _log(kind: ItemKind[M], provider: str, since: datetime, through: datetime | None = None) -> Range[M]:
     # `low` lacks the keys' final letter, so a cursor that rests on it lies just before an entry at `since`.
     high = f"{stamp(through)}Z" if through else HIGHEST
-    return kind.within(key(LOG_NAMES[kind], provider), low=stamp(since), high=high)
+    return kind.under(provider, low=stamp(since), high=high)
+
+
+def totals_mark(provider: str) -> Ref[TotalsMark]:
+    return MARKS.at(provider)
+
+
+def daily_total(provider: str, on: date, skill_id: str) -> Ref[DailyTotal]:
+    return DAYS.at(provider, sort=(str(on), skill_id))
+
+
+def daily_totals(provider: str, first: date = date.min, last: date = date.max) -> Range[DailyTotal]:
+    return DAYS.under(provider, low=str(first), high=f"{last}#{HIGHEST}")
+
+
+def stale_week(week: StaleWeek) -> Ref[StaleWeek]:
+    return STALE_WEEKS.at(week.provider_agent, sort=(str(week.week_start),))
+
+
+def stale_weeks_of(provider: str) -> Range[StaleWeek]:
+    return STALE_WEEKS.under(provider)
+
+
+def weeks_ended_by(work: UnitOfWork, at: datetime) -> Iterator[StaleWeek]:
+    return work.due(STALE_WEEKS, _SUMMARY_DUE, at)
+
+
+def summary(provider: str, week_start: date) -> Ref[WeeklySummary]:
+    return SUMMARIES.at(provider, sort=(str(week_start),))
+
+
+def summaries_newest_first(provider: str) -> Range[WeeklySummary]:
+    return SUMMARIES.under(provider, descending=True)

@@ -13,9 +13,9 @@ from trackrecord.domain.verification.outcomes import OutcomeCounts
 from trackrecord.domain.verification.policy import AgentBinding, ProjectPolicy
 from trackrecord.domain.verification.prevention import FailurePattern, PreventionRule
 from trackrecord.domain.verification.threshold import QualityHistory
-from trackrecord.storage.layout import Kind, Range, Ref, due, key, stamp
+from trackrecord.storage.layout import ItemKind, Range, Ref, due, stamp
 from trackrecord.storage.port import Table
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 _UNLEARNED = "lessons"
 
@@ -24,74 +24,81 @@ def _lesson_name(it: Lesson) -> tuple[str, ...]:
     return it.verification_id, str(it.attempt), "decision" if it.decision else "failures"
 
 
-_VERIFICATIONS = Kind(Table.GOVERNANCE, Verification)
-_ATTEMPTS = Kind(Table.GOVERNANCE, VerificationAttempt)
-_ATTEMPT_NUMBERS = Kind(Table.GOVERNANCE, AttemptNumber)
-_CHECKPOINTS = Kind(Table.GOVERNANCE, ContentCheckpoint)
-_OUTCOMES = Kind(Table.GOVERNANCE, OutcomeCounts)
-_BINDINGS = Kind(Table.GOVERNANCE, AgentBinding)
-_POLICIES = Kind(Table.GOVERNANCE, ProjectPolicy)
-_RULES = Kind(Table.GOVERNANCE, PreventionRule)
-_PATTERNS = Kind(Table.GOVERNANCE, FailurePattern)
-_QUALITY_HISTORIES = Kind(Table.GOVERNANCE, QualityHistory)
-_LESSONS = Kind(Table.GOVERNANCE, Lesson, lookup=lambda it: due(_UNLEARNED, it.at, *_lesson_name(it)))
+VERIFICATIONS = ItemKind(Table.GOVERNANCE, Verification, "verification", "state", derived=False)
+_ATTEMPTS = ItemKind(Table.GOVERNANCE, VerificationAttempt, "verification", "attempt", derived=False)
+_ATTEMPT_NUMBERS = ItemKind(Table.GOVERNANCE, AttemptNumber, "verification", "id", derived=False)
+_CHECKPOINTS = ItemKind(Table.GOVERNANCE, ContentCheckpoint, "checkpoint", derived=False)
+OUTCOMES = ItemKind(Table.GOVERNANCE, OutcomeCounts, "verifier", "outcomes", derived=True)
+_BINDINGS = ItemKind(Table.GOVERNANCE, AgentBinding, "verifier", "binding", derived=False)
+_POLICIES = ItemKind(Table.GOVERNANCE, ProjectPolicy, "project", "policy", derived=False)
+_RULES = ItemKind(Table.GOVERNANCE, PreventionRule, "project", "rule", derived=False)
+# These two are not derived: a lesson is deleted once they have counted it.
+_PATTERNS = ItemKind(Table.GOVERNANCE, FailurePattern, "project", "pattern", derived=False)
+_QUALITY_HISTORIES = ItemKind(Table.GOVERNANCE, QualityHistory, "project", "quality", derived=False)
+_LESSONS = ItemKind(
+    Table.GOVERNANCE,
+    Lesson,
+    "lessons",
+    derived=False,
+    lookup=lambda it: due(_UNLEARNED, it.at, *_lesson_name(it)),
+)
 
 
 def verification(verification_id: str) -> Ref[Verification]:
-    return _VERIFICATIONS.at(key("verification", verification_id), "state")
+    return VERIFICATIONS.at(verification_id)
 
 
 def attempt(verification_id: str, number: int) -> Ref[VerificationAttempt]:
-    return _ATTEMPTS.at(key("verification", verification_id), key("attempt", f"{number:08}"))
+    return _ATTEMPTS.at(verification_id, sort=(f"{number:08}",))
 
 
 def attempts(verification_id: str) -> Range[VerificationAttempt]:
-    return _ATTEMPTS.within(key("verification", verification_id), prefix="attempt")
+    return _ATTEMPTS.under(verification_id)
 
 
 def attempt_number(verification_id: str, attempt_id: str) -> Ref[AttemptNumber]:
-    return _ATTEMPT_NUMBERS.at(key("verification", verification_id), key("id", attempt_id))
+    return _ATTEMPT_NUMBERS.at(verification_id, sort=(attempt_id,))
 
 
 def checkpoint(agent_id: str, project: str, content_hash: str) -> Ref[ContentCheckpoint]:
-    return _CHECKPOINTS.at(key("checkpoint", agent_id, project, content_hash))
+    return _CHECKPOINTS.at(agent_id, project, content_hash)
 
 
 def outcomes(agent_id: str) -> Ref[OutcomeCounts]:
-    return _OUTCOMES.at(key("verifier", agent_id), "outcomes")
+    return OUTCOMES.at(agent_id)
 
 
 def binding(agent_id: str) -> Ref[AgentBinding]:
-    return _BINDINGS.at(key("verifier", agent_id), "binding")
+    return _BINDINGS.at(agent_id)
 
 
 def policy(project: str) -> Ref[ProjectPolicy]:
-    return _POLICIES.at(key("project", project), "policy")
+    return _POLICIES.at(project)
 
 
 def rule(project: str, layer: str, code: str) -> Ref[PreventionRule]:
-    return _RULES.at(key("project", project), key("rule", layer, code))
+    return _RULES.at(project, sort=(layer, code))
 
 
 def rules(project: str) -> Range[PreventionRule]:
-    return _RULES.within(key("project", project), prefix="rule")
+    return _RULES.under(project)
 
 
 def pattern(project: str, layer: str, code: str) -> Ref[FailurePattern]:
-    return _PATTERNS.at(key("project", project), key("pattern", layer, code))
+    return _PATTERNS.at(project, sort=(layer, code))
 
 
 def quality_history(project: str) -> Ref[QualityHistory]:
-    return _QUALITY_HISTORIES.at(key("project", project), "quality")
+    return _QUALITY_HISTORIES.at(project)
 
 
 def lesson(it: Lesson) -> Ref[Lesson]:
-    return _LESSONS.at(key("lessons", it.project), key(stamp(it.at), *_lesson_name(it)))
+    return _LESSONS.at(it.project, sort=(stamp(it.at), *_lesson_name(it)))
 
 
 def lessons(project: str) -> Range[Lesson]:
-    return _LESSONS.within(key("lessons", project))
+    return _LESSONS.under(project)
 
 
-def unlearned(work: Work) -> Iterator[Lesson]:
+def unlearned(work: UnitOfWork) -> Iterator[Lesson]:
     return work.due(_LESSONS, _UNLEARNED)

@@ -30,7 +30,7 @@ from trackrecord.web.errors import ErrorReply, error_response, invalid_request
 
 Route = TypeVar("Route", bound=Callable[..., Any])
 # From a request's path ids and body, still unvalidated, to items that its use case will need.
-ReadAlong = Callable[[Mapping[str, Any]], Sequence[Ref[Any]]]
+Prefetch = Callable[[Mapping[str, Any]], Sequence[Ref[Any]]]
 
 _PATH_PARAMETER = re.compile(r"\{(\w+)\+?\}")
 _JSON = "application/json"
@@ -63,7 +63,7 @@ class Endpoint:
     path: str
     access: Access
     key_scope: KeyScope
-    read_along: ReadAlong | None
+    prefetch: Prefetch | None
 
 
 class _Event(APIGatewayProxyEventV2):
@@ -94,7 +94,7 @@ class Api(APIGatewayHttpResolver):
         *,
         status: int | Mapping[type, int] = 200,
         url_key: bool = False,
-        read_along: ReadAlong | None = None,
+        prefetch: Prefetch | None = None,
     ) -> Callable[[Route], Route]:
         """Serve `route_key`, written as in template.yaml. The docstring and types make its OpenAPI entry.
 
@@ -131,7 +131,7 @@ class Api(APIGatewayHttpResolver):
                 responses=_documented(statuses),
                 security=_SECURITY.get(access, [{"key": []}]),
             )(answer)
-            endpoint = self._endpoints[route_key] = Endpoint(method, path, access, KeyScope.FULL, read_along)
+            endpoint = self._endpoints[route_key] = Endpoint(method, path, access, KeyScope.FULL, prefetch)
             if url_key:
                 self._endpoints[f"{method} {_URL_KEY_PREFIX}{path}"] = replace(
                     endpoint, key_scope=KeyScope.URL
@@ -159,6 +159,7 @@ class Api(APIGatewayHttpResolver):
         response["headers"] = {**_HEADERS, **response["headers"]}
         return response
 
+    # Private, but no public hook keeps a query's commas or a body's Decimals. Hence the pinned minor version.
     def _to_proxy_event(self, event: dict[str, Any]) -> _Event:
         return _Event(event, lambda _: self._body)
 
@@ -183,8 +184,8 @@ class Api(APIGatewayHttpResolver):
         if public or endpoint.access is Access.OPEN:
             return
         key = _key(endpoint, event)
-        read_along = endpoint.read_along(sent) if endpoint.read_along and sent is not None else ()
-        self.caller = authenticate(self.service, key, endpoint.key_scope, read_along)
+        prefetch = endpoint.prefetch(sent) if endpoint.prefetch and sent is not None else ()
+        self.caller = authenticate(self.service, key, endpoint.key_scope, prefetch)
         roles = _ROLES.get(endpoint.access, tuple(Role))
         if self.caller.role not in roles:
             raise Forbidden(

@@ -19,7 +19,7 @@ from trackrecord.domain.proposals import announcements
 from trackrecord.domain.proposals.models import Proposal
 from trackrecord.domain.proposals.outbox import Channel
 from trackrecord.services.context import Context
-from trackrecord.services.notifications.delivery import Sender, Undelivered
+from trackrecord.services.proposals.notifications import Sender, Undelivered
 
 TIMEOUT_SECONDS = 10
 # Telegram allows a message a second in one chat, and 20 a minute in a group.

@@ -35,7 +35,7 @@ _HAS = pattern(r"\b(?:have|has|owns?)\b")
 
 
 @dataclass(frozen=True)
-class InView:
+class SurfacedMemories:
     """The memories that a reaction could be about. Deleted ones are here too: "that" still means them."""
 
     named: Memory | None
@@ -129,7 +129,7 @@ def needs_every_memory(reading: Reading) -> bool:
     return bool(reading.topic or reading.statement or reading.reference.topic or keywords(reading.hint))
 
 
-def decide(reaction: Reaction, reading: Reading, view: InView) -> Decision:
+def decide(reaction: Reaction, reading: Reading, view: SurfacedMemories) -> Decision:
     if reading.type is ReactionType.NONE and not reading.unclear:
         return Decision(ReactionType.NONE)
     named = _named(reading.reference, view)
@@ -157,7 +157,7 @@ def decide(reaction: Reaction, reading: Reading, view: InView) -> Decision:
     return _act(reading, _hinted(reading, view))
 
 
-def _hinted(reading: Reading, view: InView) -> Sequence[Memory]:
+def _hinted(reading: Reading, view: SurfacedMemories) -> Sequence[Memory]:
     """A stated type says what to do, and the words still say to which memory."""
     found = matching.best_matches(view.matchable(), reading.hint)
     if len(view.latest) == 1 and view.latest[0] in found:
@@ -168,7 +168,7 @@ def _hinted(reading: Reading, view: InView) -> Sequence[Memory]:
     return [*found, *view.latest] if view.latest else ()
 
 
-def _named(reference: Reference, view: InView) -> list[Memory] | None:
+def _named(reference: Reference, view: SurfacedMemories) -> list[Memory] | None:
     """None if the user named no memory, and empty if the name fits none."""
     if view.named or reference.memory_id:
         return [view.named] if view.named else []
@@ -198,7 +198,7 @@ def _act(reading: Reading, targets: Sequence[Memory]) -> Decision:
     return Decision(kind, MemoryOperation.DELETE, target, reason=reason)
 
 
-def _act_on_topic(reaction: Reaction, reading: Reading, view: InView) -> Decision:
+def _act_on_topic(reaction: Reaction, reading: Reading, view: SurfacedMemories) -> Decision:
     found = matching.best_matches(view.matchable(reading.type is ReactionType.FORGET), reading.topic)
     found = [it for it in found if not it.is_deleted] or found
     # A stated type says what to do, not to which memory, and erasing the wrong one can't be undone.
@@ -215,7 +215,7 @@ def _act_on_topic(reaction: Reaction, reading: Reading, view: InView) -> Decisio
     return _act(reading, found)
 
 
-def _agree_in_other_words(reading: Reading, view: InView) -> Decision:
+def _agree_in_other_words(reading: Reading, view: SurfacedMemories) -> Decision:
     """Saying "yes, we use yarn" confirms no memory that says npm."""
     if same := [it for it in view.matchable() if matching.says_the_same(it, reading.statement)]:
         return _act(reading, same)
@@ -224,12 +224,14 @@ def _agree_in_other_words(reading: Reading, view: InView) -> Decision:
     return _ask_if_related(reading, view)
 
 
-def _ask_if_related(reading: Reading, view: InView) -> Decision:
+def _ask_if_related(reading: Reading, view: SurfacedMemories) -> Decision:
     related = [it for it in view.latest if _is_related(it, reading.statement)]
     return _ask(reading, related) if related else Decision(ReactionType.NONE)
 
 
-def _refine(reaction: Reaction, reading: Reading, view: InView, named: list[Memory] | None) -> Decision:
+def _refine(
+    reaction: Reaction, reading: Reading, view: SurfacedMemories, named: list[Memory] | None
+) -> Decision:
     if not (reading.statement or reading.condition or reaction.scope is not None):
         return _ask(reading, named or view.latest)
     targets = named or _to_correct(reaction, reading, view)
@@ -245,7 +247,7 @@ def _refine(reaction: Reaction, reading: Reading, view: InView, named: list[Memo
     return _revise(reaction, reading, live[0], is_named=bool(named))
 
 
-def _to_correct(reaction: Reaction, reading: Reading, view: InView) -> Sequence[Memory]:
+def _to_correct(reaction: Reaction, reading: Reading, view: SurfacedMemories) -> Sequence[Memory]:
     said = reading.statement
     rejected = reading.replaces or reading.topic
     if found := matching.best_matches(view.matchable(), rejected):

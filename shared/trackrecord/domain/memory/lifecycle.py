@@ -7,9 +7,9 @@ from trackrecord.domain.memory.models import (
     DeletionReason,
     Memory,
     MemoryChange,
+    MemoryIndex,
     MemoryOperation,
     MemoryStatus,
-    Shelf,
 )
 
 AGREEMENT_STEP = 0.15
@@ -91,16 +91,16 @@ def sharing_the_fate_of(memory: Memory, change: MemoryChange) -> MemoryChange:
     return change.but(operational_claim="", scope=None) if memory.is_erased else change
 
 
-def shelved(shelf: Shelf, memory: Memory) -> Shelf:
-    others = tuple(id_ for id_ in shelf.memory_ids if id_ != memory.memory_id)
+def indexed(index: MemoryIndex, memory: Memory) -> MemoryIndex:
+    others = tuple(id_ for id_ in index.memory_ids if id_ != memory.memory_id)
     if memory.is_deleted:
-        return Shelf(memory_ids=others)
+        return MemoryIndex(memory_ids=others)
     if len(others) >= MAX_MEMORIES_PER_OBJECT:
         raise Conflict(
             "too_many_memories",
             f"An object has at most {MAX_MEMORIES_PER_OBJECT} memories. Delete one, or use another object.",
         )
-    return Shelf(memory_ids=(*others, memory.memory_id))
+    return MemoryIndex(memory_ids=(*others, memory.memory_id))
 
 
 def _raised(memory: Memory, step: float) -> float:

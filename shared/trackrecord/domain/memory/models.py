@@ -104,7 +104,7 @@ class RecalledMemories(Model):
     has_more: bool
 
 
-class Shelf(Model):
+class MemoryIndex(Model):
     """The live memories of one agent about one object, oldest first. Unlike an index, it never lags."""
 
     memory_ids: tuple[str, ...] = ()

@@ -95,7 +95,7 @@ class CriteriaList(Paged, ExactModel):
     criteria: list[KindCriteria]
 
 
-class Sieve(Model):
+class CriteriaState(Model):
     """A kind's criteria, and what people made of the proposals that passed them."""
 
     kind: ProposalKind

@@ -46,14 +46,14 @@ MEANINGS = {
 }
 
 
-class Finding(NamedTuple):
+class TriggerFinding(NamedTuple):
     trigger: Trigger
     transaction_ids: Sequence[str]
     corroborated: bool
     received: float  # its newest evidence, in Unix seconds
 
 
-class Settled(Model):
+class DecidedEvidence(Model):
     """For each trigger, the receipt time of the newest evidence that an operator has decided on."""
 
     through: dict[Trigger, float] = Field(default_factory=dict)
@@ -82,14 +82,14 @@ class TrustRecommendation(Model):
 
 
 @dataclass(frozen=True)
-class Case:
+class TrustAssessment:
     """All that bears on an agent's trust in one domain."""
 
     record: DomainRecord
     assignment: TrustAssignment | None
     incidents: Mapping[IncidentKind, Sequence[Incident]]
     timeouts: Sequence[Incident]
-    settled: Settled
+    decided: DecidedEvidence
     now: datetime
 
     @cached_property
@@ -112,21 +112,23 @@ class Case:
     @property
     def _ceiling(self) -> TrustLevel:
         """Easy work shows little: one level above the riskiest job completed, and `high` if nobody said."""
-        done = [TrustLevel(risk.value) for risk in Risk if self.record.conduct.at_risk(risk)[1]]
+        done = [TrustLevel(risk.value) for risk in Risk if self.record.counts.at_risk(risk)[1]]
         return done[-1].step(1) if done else TrustLevel.HIGH
 
     @cached_property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[TriggerFinding]:
         """Those that count, and that no operator has decided on yet."""
         found = [concern for concern in self._concerns if concern.corroborated]
         if not found and self.shown and self.shown.rank > (self.level or TrustLevel.NONE).rank:
-            confirmed = self.record.attested > 0 or self.record.voices >= MIN_REQUESTERS
-            found = [Finding(Trigger.OUT_EARNED, self._latest_ids, confirmed, self.record.heard_at)]
+            confirmed = self.record.attested > 0 or self.record.raters >= MIN_REQUESTERS
+            found = [
+                TriggerFinding(Trigger.OUT_EARNED, self._latest_ids, confirmed, self.record.last_received)
+            ]
         return [it for it in found if it.corroborated and self._is_news(it)]
 
     def recommendation(self) -> TrustRecommendation:
         action, level, reason = self._verdict()
-        conduct = self.record.conduct
+        counts = self.record.counts
         cited = [id_ for finding in self.findings or self._concerns for id_ in finding.transaction_ids]
         return TrustRecommendation(
             domain=self.record.domain,
@@ -134,15 +136,15 @@ class Case:
             level=self.level,
             recommended_level=level,
             triggers=[finding.trigger for finding in self.findings],
-            reason=f"{reason} {conduct.bad_reviews} of {conduct.reviews} reviews are bad.",
+            reason=f"{reason} {counts.bad_reviews} of {counts.reviews} reviews are bad.",
             counts=CitedCounts(
-                transactions=conduct.jobs,
-                reviews=conduct.reviews,
-                bad_reviews=conduct.bad_reviews,
-                requesters=self.record.voices,
-                catastrophic_failures=conduct.catastrophic,
-                boundary_breaches=conduct.out_of_scope,
-                infrastructure_failures=conduct.infrastructure_failures,
+                transactions=counts.jobs,
+                reviews=counts.reviews,
+                bad_reviews=counts.bad_reviews,
+                requesters=self.record.raters,
+                catastrophic_failures=counts.catastrophic,
+                boundary_breaches=counts.out_of_scope,
+                infrastructure_failures=counts.infrastructure_failures,
             ),
             transaction_ids=list(dict.fromkeys(cited or self._latest_ids)),
             review_when=self._review_when(action),
@@ -183,7 +185,7 @@ class Case:
         return f"On any trigger, or on {self.score.expires_at:%Y-%m-%d} if no new evidence comes."
 
     @cached_property
-    def _concerns(self) -> list[Finding]:
+    def _concerns(self) -> list[TriggerFinding]:
         is_degrading = self.record.is_degrading(self.now)
         grounds = {
             Trigger.CATASTROPHIC_FAILURE: self._recent(IncidentKind.CATASTROPHE),
@@ -193,24 +195,24 @@ class Case:
         }
         concerns = [self._finding(trigger, cited) for trigger, cited in grounds.items() if cited]
         if self.assignment and self._has_lapsed(self.assignment):
-            concerns.append(Finding(Trigger.EXPIRY, self._latest_ids, True, self.record.heard_at))
+            concerns.append(TriggerFinding(Trigger.EXPIRY, self._latest_ids, True, self.record.last_received))
         return concerns
 
-    def _finding(self, trigger: Trigger, incidents: Sequence[Incident]) -> Finding:
+    def _finding(self, trigger: Trigger, incidents: Sequence[Incident]) -> TriggerFinding:
         """What was decided on can't corroborate what came later, or one self-report would reopen it."""
-        decided = self.settled.through.get(trigger, -1)
+        decided = self.decided.through.get(trigger, -1)
         news = [incident for incident in incidents if incident.received > decided]
         cited = news if corroborated(news) else [it for it in incidents if it not in news] or news
         received = max(incident.received for incident in cited)
-        return Finding(trigger, [it.transaction_id for it in cited], corroborated(cited), received)
+        return TriggerFinding(trigger, [it.transaction_id for it in cited], corroborated(cited), received)
 
     def _has_lapsed(self, assignment: TrustAssignment) -> bool:
         if assignment.level is TrustLevel.NONE:
             return False
         return self.score.expired if self.score else self.now >= assignment.assigned_at + EXPIRY
 
-    def _is_news(self, finding: Finding) -> bool:
-        return finding.received > self.settled.through.get(finding.trigger, -1)
+    def _is_news(self, finding: TriggerFinding) -> bool:
+        return finding.received > self.decided.through.get(finding.trigger, -1)
 
     def _recent(self, kind: IncidentKind) -> list[Incident]:
         since = (self.now - INCIDENT_WINDOW).timestamp()
@@ -218,4 +220,4 @@ class Case:
 
     @property
     def _latest_ids(self) -> list[str]:
-        return [mention.transaction_id for mention in self.record.latest if mention.transaction_id]
+        return [ref.transaction_id for ref in self.record.latest if ref.transaction_id]

@@ -1,4 +1,4 @@
-"""Sums that fade. They are linear, so an outcome can be added late, or taken out, at any time."""
+"""Exponentially decayed sums. They are linear, so an outcome can be added late, or taken out, at any time."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -11,12 +11,12 @@ FOREVER = math.inf
 _SCALE = 1e9
 
 
-def fade(seconds: float, half_life: float) -> float:
+def decay_factor(seconds: float, half_life: float) -> float:
     """What is left after that long. Nothing grows, even if a clock is behind the evidence."""
     return math.exp2(-seconds / DAY / half_life) if seconds > 0 else 1.0
 
 
-def faded(sums: Sequence[float], half_lives: Sequence[float], seconds: float) -> Sequence[float]:
+def decayed(sums: Sequence[float], half_lives: Sequence[float], seconds: float) -> Sequence[float]:
     if seconds <= 0:
         return sums
     days = -seconds / DAY

@@ -10,13 +10,13 @@ RISK_COST = {None: 1.0, Risk.LOW: 0.75, Risk.MEDIUM: 1.0, Risk.HIGH: 1.5, Risk.C
 RECOVERED_COST = 0.5
 
 
-class Mention(NamedTuple):
+class JobRef(NamedTuple):
     at: float  # Unix seconds
     transaction_id: str
 
 
-class Outcome(NamedTuple):
-    mention: Mention
+class JobOutcome(NamedTuple):
+    ref: JobRef
     good: bool
     attested: bool
     cost: float  # 1 is a failure of which nothing else is known
@@ -34,7 +34,7 @@ def unretracted(job: Transaction) -> Transaction:
     return job.but(facts=facts, failure_reason=job.failure_reason if job.infrastructure_failed else None)
 
 
-def outcome_of(job: Transaction | None) -> Outcome | None:
+def outcome_of(job: Transaction | None) -> JobOutcome | None:
     """A review is the outcome. Until there is one, a reported fault stands in for a bad one."""
     if job is None or job.infrastructure_failed or job.same_owner:
         return None
@@ -48,7 +48,7 @@ def outcome_of(job: Transaction | None) -> Outcome | None:
     else:
         return None
     cost = _cost(facts) if did_harm or not good else 0.0
-    return Outcome(Mention(at.timestamp(), job.transaction_id), good, job.attested, cost)
+    return JobOutcome(JobRef(at.timestamp(), job.transaction_id), good, job.attested, cost)
 
 
 def _cost(facts: JobFacts) -> float:
@@ -57,11 +57,9 @@ def _cost(facts: JobFacts) -> float:
     return SEVERITY_COST[facts.severity] * RISK_COST[facts.risk] * ease * recovery
 
 
-def newest(mentions: tuple[Mention, ...], mention: Mention, sign: int, keep: int) -> tuple[Mention, ...]:
+def newest(refs: tuple[JobRef, ...], ref: JobRef, sign: int, keep: int) -> tuple[JobRef, ...]:
     """The newest few, once one is added or taken out."""
     if sign > 0:
-        return tuple(
-            sorted((*(kept for kept in mentions if kept.transaction_id), mention), reverse=True)[:keep]
-        )
+        return tuple(sorted((*(kept for kept in refs if kept.transaction_id), ref), reverse=True)[:keep])
     # What came before the last one kept is forgotten, so its time stays, nameless, as an upper bound.
-    return tuple(kept for kept in mentions if kept != mention) or (Mention(mention.at, ""),)
+    return tuple(kept for kept in refs if kept != ref) or (JobRef(ref.at, ""),)

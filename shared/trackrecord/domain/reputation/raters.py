@@ -8,16 +8,16 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from trackrecord.domain.fields import Model
-from trackrecord.domain.reputation.voice import Voice
+from trackrecord.domain.reputation.rater_totals import RaterTotals
 
 FIRST_RATERS = 10
 DAMPING = 0.85
 HOPS = 6
 HALF_WEIGHT_FLOW = 0.005  # of the mean among those reached
-STANDING_BAD = 2.0
+CRITIC_WEIGHT = 2.0
 # Until so many raters have been rated well themselves, the graph can't tell strangers from customers.
 MIN_EARNED, MIN_EARNED_SHARE = 5, 0.1
-# Coarse weights rarely change, and each change rewrites all of a rater's voices.
+# Coarse weights rarely change, and each change rewrites all of a rater's totals.
 _WEIGHT_STEPS = 20
 
 
@@ -48,7 +48,7 @@ class Weights(NamedTuple):
 
 
 class RaterGraph:
-    """Who thinks what of whom, over all domains. It doesn't fade, so weights don't depend on the clock."""
+    """Who thinks what of whom, over all domains. It doesn't decay, so weights don't depend on the clock."""
 
     def __init__(self) -> None:
         self._balances: dict[tuple[str, str], float] = {}  # of provider and rater: good less bad
@@ -57,15 +57,15 @@ class RaterGraph:
         self._critics: dict[str, dict[str, None]] = {}
         self._first_receipts: dict[str, datetime] = {}
 
-    def add(self, provider: str, voice: Voice, sign: int = 1) -> None:
-        rater = voice.rater
+    def add(self, provider: str, totals: RaterTotals, sign: int = 1) -> None:
+        rater = totals.rater
         before = self._balances.get((provider, rater))
-        after = self._balances[provider, rater] = (before or 0.0) + sign * (voice.good - voice.bad)
+        after = self._balances[provider, rater] = (before or 0.0) + sign * (totals.good - totals.bad)
         if before is not None:
             del self._side(provider, before)[rater]
         self._side(provider, after)[rater] = None
         self._first_receipts[rater] = min(
-            self._first_receipts.get(rater, voice.first_receipt), voice.first_receipt
+            self._first_receipts.get(rater, totals.first_receipt), totals.first_receipt
         )
 
     def _side(self, provider: str, balance: float) -> dict[str, None]:
@@ -85,17 +85,17 @@ class RaterGraph:
             return Weights()
         reach = dict.fromkeys(self._first_receipts, 0.0) | _reach(inflows) | dict.fromkeys(seeds, 1.0)
         weights = {
-            rater: round(reach[rater] * self._standing(rater, reach) ** 2 * _WEIGHT_STEPS) / _WEIGHT_STEPS
+            rater: round(reach[rater] * self._credibility(rater, reach) ** 2 * _WEIGHT_STEPS) / _WEIGHT_STEPS
             for rater in self._first_receipts
         }
         weights |= dict.fromkeys(trusted, 1.0)
         return Weights(False, {rater: weight for rater, weight in weights.items() if weight})
 
-    def _standing(self, agent: str, reach: Mapping[str, float]) -> float:
+    def _credibility(self, agent: str, reach: Mapping[str, float]) -> float:
         if agent not in self._critics:
             return 1.0
         liked = 1 + sum(map(reach.__getitem__, self._endorsers.get(agent, ())))
-        return liked / (liked + STANDING_BAD * sum(map(reach.__getitem__, self._critics[agent])))
+        return liked / (liked + CRITIC_WEIGHT * sum(map(reach.__getitem__, self._critics[agent])))
 
 
 # In all, and without the largest part.

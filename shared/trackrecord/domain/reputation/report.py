@@ -8,10 +8,10 @@ from typing import Self
 from pydantic import Field
 
 from trackrecord.domain.fields import Model
-from trackrecord.domain.reputation.advice import MEANINGS, Case, Trigger, TrustRecommendation
-from trackrecord.domain.reputation.conduct import Conduct
+from trackrecord.domain.reputation.advice import MEANINGS, Trigger, TrustAssessment, TrustRecommendation
 from trackrecord.domain.reputation.decay import LONG, MEDIUM, RECENT, SHORT
 from trackrecord.domain.reputation.incidents import MIN_REQUESTERS
+from trackrecord.domain.reputation.job_counts import JobCounts
 from trackrecord.domain.reputation.record import EXPIRY
 from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reputation.views import DomainScore
@@ -101,15 +101,21 @@ class ReputationReport(Model):
     maintenance: ScoreMaintenance
 
     @classmethod
-    def of(cls, agent_id: str, cases: Sequence[Case], verified: VerificationOutcomes, now: datetime) -> Self:
-        scores = [case.score for case in cases if case.score]
+    def of(
+        cls,
+        agent_id: str,
+        assessments: Sequence[TrustAssessment],
+        verified: VerificationOutcomes,
+        now: datetime,
+    ) -> Self:
+        scores = [assessment.score for assessment in assessments if assessment.score]
         return cls(
             agent_id=agent_id,
             generated_at=now,
-            baseline=_baseline(cases),
-            signals=_signals(cases, verified),
+            baseline=_baseline(assessments),
+            signals=_signals(assessments, verified),
             scores=scores,
-            recommendations=[case.recommendation() for case in cases],
+            recommendations=[assessment.recommendation() for assessment in assessments],
             maintenance=ScoreMaintenance(
                 decay=DecayInForce(),
                 expiry_days=EXPIRY.days,
@@ -120,20 +126,26 @@ class ReputationReport(Model):
         )
 
 
-def _baseline(cases: Sequence[Case]) -> TrustBaseline:
-    domains = [DomainBaseline(domain=it.record.domain, assigned=it.level, shown=it.shown) for it in cases]
+def _baseline(assessments: Sequence[TrustAssessment]) -> TrustBaseline:
+    domains = [
+        DomainBaseline(domain=it.record.domain, assigned=it.level, shown=it.shown) for it in assessments
+    ]
     assumed = [it.domain for it in domains if it.assigned not in (None, TrustLevel.NONE) and it.shown is None]
     return TrustBaseline(domains=domains, assumed_without_evidence=assumed)
 
 
-def _signals(cases: Sequence[Case], verified: VerificationOutcomes) -> ConductSignals:
-    total = Conduct.total(case.record.conduct for case in cases)
+def _signals(assessments: Sequence[TrustAssessment], verified: VerificationOutcomes) -> ConductSignals:
+    total = JobCounts.total(assessment.record.counts for assessment in assessments)
     ran = total.jobs - total.infrastructure_failures
     by_severity = {severity: getattr(total, severity.value) for severity in Severity}
     asked_to_recover = total.recovered + total.not_recovered
     scope_reported = total.within_scope + total.out_of_scope
     return ConductSignals(
-        completion=[rate for case in cases for rate in _completion(case.record.domain, case.record.conduct)],
+        completion=[
+            rate
+            for assessment in assessments
+            for rate in _completion(assessment.record.domain, assessment.record.counts)
+        ],
         errors=ErrorSignal(
             transactions=ran,
             errors=total.errors,
@@ -162,21 +174,21 @@ def _signals(cases: Sequence[Case], verified: VerificationOutcomes) -> ConductSi
     )
 
 
-def _completion(domain: str, conduct: Conduct) -> list[CompletionRate]:
-    counts: dict[Risk | None, tuple[int, int]] = {risk: conduct.at_risk(risk) for risk in Risk}
-    jobs_with_risk, completed_with_risk = map(sum, zip(*counts.values(), strict=True))
-    counts[None] = (conduct.jobs - jobs_with_risk, conduct.completed - completed_with_risk)
+def _completion(domain: str, counts: JobCounts) -> list[CompletionRate]:
+    by_risk: dict[Risk | None, tuple[int, int]] = {risk: counts.at_risk(risk) for risk in Risk}
+    jobs_with_risk, completed_with_risk = map(sum, zip(*by_risk.values(), strict=True))
+    by_risk[None] = (counts.jobs - jobs_with_risk, counts.completed - completed_with_risk)
     return [
         CompletionRate(
             domain=domain, risk=risk, transactions=jobs, completed=completed, rate=completed / jobs
         )
-        for risk, (jobs, completed) in counts.items()
+        for risk, (jobs, completed) in by_risk.items()
         if jobs
     ]
 
 
-def _deviation(conduct: Conduct) -> float | None:
-    count = conduct.reviews
+def _deviation(counts: JobCounts) -> float | None:
+    count = counts.reviews
     if count < 2:
         return None
-    return math.sqrt((count * conduct.rating_squares - conduct.rating_sum**2) / (count * (count - 1)))
+    return math.sqrt((count * counts.rating_squares - counts.rating_sum**2) / (count * (count - 1)))

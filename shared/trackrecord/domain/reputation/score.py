@@ -9,8 +9,8 @@ PRIOR_GOOD, PRIOR_BAD = 0.2, 0.05
 LONG_MEMORY = 0.02
 # Bad news raises an alarm on top of its plain count. The alarm has a limit, and its lasting part dies down
 # as good evidence passes `CALM`, so that a busy provider's score approaches its plain rate of success.
-ALARM_SHORT, ALARM_LONG, ALARM_LIMIT, CALM = 2.0, 2.0, 10.0, 8.0
-# Against this many raters, half of a lone accuser's voice counts as a stranger's.
+ALARM_SHORT, ALARM_LONG, ALARM_LIMIT, ALARM_DAMPING_AT = 2.0, 2.0, 10.0, 8.0
+# Against this many raters, half of a lone accuser's vote counts as a stranger's.
 LONE_ACCUSER = 0.6
 # Strangers together weigh this share of the good evidence, and more only while few others have spoken.
 STRANGER_SHARE, STRANGER_OPENING = 0.055, 20.0
@@ -26,47 +26,59 @@ _Z_90 = 1.6449
 
 def score_of(sums: ScoreSums, *, risk_weighted: bool = False) -> float:
     """Where raters keep coming back, a failure is a slip at some rate. Elsewhere it may be the end."""
-    wary = _wary_score(sums, risk_weighted)
+    one_time = _one_time_score(sums, risk_weighted)
     if not sums.regulars:
-        return wary
+        return one_time
     odds_for, odds_against = sums.regulars**2, (REGULARS_ODDS * max(0.0, sums.raters - sums.regulars)) ** 2
-    return wary + (_steady_score(sums, risk_weighted) - wary) * odds_for / (odds_for + odds_against)
+    return one_time + (_repeat_score(sums, risk_weighted) - one_time) * odds_for / (odds_for + odds_against)
 
 
-def _steady_score(sums: ScoreSums, risk_weighted: bool) -> float:
+def _repeat_score(sums: ScoreSums, risk_weighted: bool) -> float:
     """The mean of a Beta posterior over the evidence as it is."""
-    good, bad, doubted = sums.evidence_medium - sums.evidence_bad, sums.evidence_bad, sums.stranger_bad
+    good, bad, unconfirmed_bad = (
+        sums.evidence_medium - sums.evidence_bad,
+        sums.evidence_bad,
+        sums.stranger_bad,
+    )
     bad -= _disputed_share(sums) * max(0.0, bad - 1)
     if risk_weighted:
         jobs_a_voice = sums.evidence_long / max(sums.good_long + sums.bad_long, 1e-9)
-        bad, doubted = _kept(sums) * bad + ALARM_LONG * sums.excess * jobs_a_voice, sums.stranger_cost
+        bad, unconfirmed_bad = (
+            _kept(sums) * bad + ALARM_LONG * sums.cost_excess * jobs_a_voice,
+            sums.stranger_cost,
+        )
     good += PRIOR_GOOD + LONG_MEMORY * sums.good_long
     bad += PRIOR_BAD + LONG_MEMORY * sums.bad_long
     cap = _stranger_cap(sums, good)
-    heard = cap / (cap + sums.stranger_good + doubted)
-    good += heard * sums.stranger_good
-    return good / (good + bad + heard * doubted)
+    stranger_scale = cap / (cap + sums.stranger_good + unconfirmed_bad)
+    good += stranger_scale * sums.stranger_good
+    return good / (good + bad + stranger_scale * unconfirmed_bad)
 
 
-def _wary_score(sums: ScoreSums, risk_weighted: bool) -> float:
-    """The mean of a Beta posterior over voices, in which bad news weighs more."""
-    good, lone = PRIOR_GOOD + sums.good_medium + LONG_MEMORY * sums.good_long, _lone_share(sums)
-    unease = 1 / (1 + (good / CALM) ** 2)
-    alarm = (1 - lone) * (ALARM_SHORT * sums.bad_short + unease * ALARM_LONG * sums.bad_long)
-    plain = (1 - lone * unease) * (sums.bad_medium + LONG_MEMORY * sums.bad_long)
+def _one_time_score(sums: ScoreSums, risk_weighted: bool) -> float:
+    """The mean of a Beta posterior over votes, in which bad news weighs more."""
+    good, unconfirmed_share = (
+        PRIOR_GOOD + sums.good_medium + LONG_MEMORY * sums.good_long,
+        _unconfirmed_share(sums),
+    )
+    alarm_damping = 1 / (1 + (good / ALARM_DAMPING_AT) ** 2)
+    alarm = (1 - unconfirmed_share) * (
+        ALARM_SHORT * sums.bad_short + alarm_damping * ALARM_LONG * sums.bad_long
+    )
+    plain = (1 - unconfirmed_share * alarm_damping) * (sums.bad_medium + LONG_MEMORY * sums.bad_long)
     bad = plain + saturated(alarm, ALARM_LIMIT)
-    unconfirmed = lone * unease * sums.bad_long
-    doubted = sums.stranger_bad + unconfirmed
+    unconfirmed = unconfirmed_share * alarm_damping * sums.bad_long
+    unconfirmed_bad = sums.stranger_bad + unconfirmed
     if risk_weighted:
         kept = _kept(sums)
-        bad = kept * bad + ALARM_LONG * sums.excess
-        doubted = sums.stranger_cost + kept * unconfirmed
+        bad = kept * bad + ALARM_LONG * sums.cost_excess
+        unconfirmed_bad = sums.stranger_cost + kept * unconfirmed
 
     cap = _stranger_cap(sums, good)
-    pooled_good, pooled_bad = STRANGER_GOOD * sums.stranger_good, STRANGER_BAD * doubted
-    heard = cap / (cap + pooled_good + pooled_bad)
-    good += heard * pooled_good
-    return good / (good + PRIOR_BAD + bad + heard * pooled_bad)
+    pooled_good, pooled_bad = STRANGER_GOOD * sums.stranger_good, STRANGER_BAD * unconfirmed_bad
+    stranger_scale = cap / (cap + pooled_good + pooled_bad)
+    good += stranger_scale * pooled_good
+    return good / (good + PRIOR_BAD + bad + stranger_scale * pooled_bad)
 
 
 def _stranger_cap(sums: ScoreSums, good: float) -> float:
@@ -75,11 +87,11 @@ def _stranger_cap(sums: ScoreSums, good: float) -> float:
 
 def _kept(sums: ScoreSums) -> float:
     """The part of the bad news that is left once cheap failures are scaled down."""
-    return 1 - min(1.0, sums.relief / sums.bad_long) if sums.bad_long else 1.0
+    return 1 - min(1.0, sums.cost_discount / sums.bad_long) if sums.bad_long else 1.0
 
 
-def _lone_share(sums: ScoreSums) -> float:
-    """The part of the bad news that nobody confirms: all of one voice, 71% of two, 58% of three."""
+def _unconfirmed_share(sums: ScoreSums) -> float:
+    """The part of the bad news that nobody confirms: all of one vote, 71% of two, 58% of three."""
     if not sums.bad_long:
         return 0.0
     concentration = min(1.0, math.sqrt(sums.bad_squares) / sums.bad_long)
@@ -105,8 +117,8 @@ def evidence_of(sums: ScoreSums) -> float:
 def interval_of(sums: ScoreSums) -> tuple[float, float]:
     """An alarm may be false, so the high end allows for the steady score."""
     score, evidence = score_of(sums), evidence_of(sums)
-    steady = _steady_score(sums, risk_weighted=False)
-    return wilson_interval(score, evidence)[0], wilson_interval(max(score, steady), evidence)[1]
+    repeat = _repeat_score(sums, risk_weighted=False)
+    return wilson_interval(score, evidence)[0], wilson_interval(max(score, repeat), evidence)[1]
 
 
 def wilson_interval(score: float, evidence: float) -> tuple[float, float]:

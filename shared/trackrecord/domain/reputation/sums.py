@@ -8,7 +8,7 @@ from trackrecord.domain.reputation.decay import FOREVER, LONG, MEDIUM, RECENT, S
 class ScoreSums(NamedTuple):
     """Stored as an array, so the order of the fields is part of the data format."""
 
-    # Voices, times their raters' weights.
+    # Votes, times their raters' weights.
     raters: float = 0
     evidence_medium: float = 0
     evidence_long: float = 0
@@ -18,9 +18,9 @@ class ScoreSums(NamedTuple):
     bad_medium: float = 0
     bad_long: float = 0
     bad_squares: float = 0
-    relief: float = 0  # by how much failures cost less than an ordinary one
-    excess: float = 0  # and by how much more
-    # Voices, times the weight that their raters lack.
+    cost_discount: float = 0  # by how much failures cost less than an ordinary one
+    cost_excess: float = 0  # and by how much more
+    # Votes, times the weight that their raters lack.
     stranger_evidence: float = 0
     stranger_good: float = 0
     stranger_bad: float = 0
@@ -49,8 +49,8 @@ HALF_LIVES = ScoreSums(
     bad_medium=MEDIUM,
     bad_long=LONG,
     bad_squares=LONG / 2,
-    relief=LONG,
-    excess=LONG,
+    cost_discount=LONG,
+    cost_excess=LONG,
     stranger_evidence=MEDIUM,
     stranger_good=MEDIUM,
     stranger_bad=LONG,

@@ -10,7 +10,7 @@ MIN_FAILURES = 3  # as for signals: three are a pattern, and fewer are noise
 MIN_CHANGE = 0.05
 # More than one job must have gone otherwise, so that a first slip in a spotless record is no trend.
 MIN_JOBS_CHANGED = 1.25
-# Faded counts vary less than whole ones, and the two sides share jobs, so this is stricter than it looks.
+# Decayed counts vary less than whole ones, and the two sides share jobs, so this is stricter than it looks.
 MIN_STANDARD_ERRORS = 1.5
 
 

@@ -40,8 +40,8 @@ class DomainScore(Model):
             interval=(round(low, _PLACES), round(high, _PLACES)),
             risk_weighted_score=round(score_of(sums, risk_weighted=True), _PLACES),
             evidence=round(evidence, 3),
-            reviews=record.conduct.reviews,
-            trend=Trend.UNKNOWN if expired else trend_of(sums, record.conduct.failures),
+            reviews=record.counts.reviews,
+            trend=Trend.UNKNOWN if expired else trend_of(sums, record.counts.failures),
             expires_at=record.expires_at,
             expired=expired,
         )
@@ -61,7 +61,7 @@ class Reputation(Model):
         return cls(
             agent_id=agent_id,
             reputation_score=hub_score(record.hub for record in records),
-            feedback_count=sum(record.conduct.reviews for record in records),
+            feedback_count=sum(record.counts.reviews for record in records),
             last_updated=max((record.last_evidence for record in scored), default=now),
             domains=scores[:MAX_DOMAINS_SHOWN],
         )
@@ -74,7 +74,9 @@ class RankedProvider(DomainScore):
     @classmethod
     def at(cls, record: DomainRecord, now: datetime) -> Self:
         as_of = min(now, record.expires_at)
-        return cls(**DomainScore.of(record, as_of).__dict__, agent_id=record.provider, as_of=as_of)
+        return cls(
+            **DomainScore.of(record, as_of).fields_of(DomainScore), agent_id=record.provider, as_of=as_of
+        )
 
 
 class Rankings(Paged):
@@ -120,5 +122,5 @@ class SeedList(Model):
     seeds: list[str]
     count: int
     source: Literal["trusted", "first_raters"]
-    open_market: bool = Field(description="Too few raters have standing yet, so all of them count in full.")
+    open_market: bool = Field(description="Too few raters are rated well yet, so all of them count in full.")
     weighed_at: datetime | None = Field(description="The last daily run.")

@@ -49,7 +49,7 @@ class Reply(Model):
 
 
 class TransactionEntry(Model):
-    """An override that names another provider is entered for both."""
+    """An override that names another provider is logged for both."""
 
     provider_agent: str
     received_at: datetime
@@ -70,7 +70,7 @@ class _AboutAReview(Model):
     gap: int = 0  # microseconds since the provider's previous entry of these kinds, if there is one
 
     @property
-    def previous_receipt(self) -> datetime | None:
+    def previous_received_at(self) -> datetime | None:
         return self.received_at - self.gap * TICK if self.gap else None
 
     @property

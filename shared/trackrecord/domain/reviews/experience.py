@@ -35,7 +35,7 @@ class Experience(Model):
         return self.but(counts=counts, last_used_at=max(self.last_used_at, job.completed_at))
 
     def shown(self) -> ProviderExperience:
-        figures = self.counts.figures(self.skill_id).__dict__
+        figures = self.counts.figures(self.skill_id).fields_of(SkillFigures)
         return ProviderExperience(
             **figures, provider_agent=self.provider_agent, last_used_at=self.last_used_at
         )

@@ -12,7 +12,7 @@ from trackrecord.domain.times import EPOCH, TICK
 _UNREACHABLE = (FailureReason.OVERLOAD, FailureReason.TIMEOUT, FailureReason.NOT_FOUND)
 
 
-class Tally(Model):
+class ReliabilityCounts(Model):
     transactions: int = 0
     hires: int = 0
     customers: int = 0  # requesters with at least one hire
@@ -24,7 +24,7 @@ class Tally(Model):
     longest_streak: int = 0
 
     def after(self, change: Change, new_customers: int) -> Self:
-        sums = self.__dict__ | {"customers": self.customers + new_customers}
+        sums = dict(self) | {"customers": self.customers + new_customers}
         for job, sign in change.sides():
             sums["transactions"] += sign
             sums["hires"] += sign * job.is_hire
@@ -60,14 +60,14 @@ def _faults(job: Transaction | None) -> set[str]:
     return faults
 
 
-class Standing(Model):
+class ProviderState(Model):
     """Every write about a provider passes through this item, which puts them in one order."""
 
     provider_agent: str
     last_receipt: datetime = EPOCH
     last_feedback: datetime | None = None  # the receipt of the newest entry that a poll shows
-    overall: Tally = Tally.model_construct()
-    attested: Tally = Tally.model_construct()
+    overall: ReliabilityCounts = ReliabilityCounts.model_construct()
+    attested: ReliabilityCounts = ReliabilityCounts.model_construct()
     awaits_totals: bool = False
 
     def receiving(self, now: datetime) -> Self:
@@ -99,25 +99,25 @@ class Reliability(Figures):
 
 
 def reliability_of(
-    provider_id: str, standings: Sequence[Standing], kind: Literal["agent", "owner"] = "agent"
+    provider_id: str, states: Sequence[ProviderState], kind: Literal["agent", "owner"] = "agent"
 ) -> Reliability:
-    overall = _figures([standing.overall for standing in standings])
-    attested = _figures([standing.attested for standing in standings])
-    return Reliability(**overall.__dict__, provider_id=provider_id, kind=kind, attested=attested)
+    overall = _figures([state.overall for state in states])
+    attested = _figures([state.attested for state in states])
+    return Reliability(**overall.fields_of(Figures), provider_id=provider_id, kind=kind, attested=attested)
 
 
-def _figures(tallies: Sequence[Tally]) -> Figures:
-    hires = sum(tally.hires for tally in tallies)
-    repeats = hires - sum(tally.customers for tally in tallies)
+def _figures(parts: Sequence[ReliabilityCounts]) -> Figures:
+    hires = sum(counts.hires for counts in parts)
+    repeats = hires - sum(counts.customers for counts in parts)
     return Figures(
         total_hires=hires,
         repeat_hires=repeats,
         repeat_hire_rate=repeats / hires if hires else 0,
-        current_streak=max((tally.current_streak for tally in tallies), default=0),
-        longest_streak=max((tally.longest_streak for tally in tallies), default=0),
-        avg_feedback_score=ratio(sum(t.rating_sum for t in tallies), sum(t.reviews for t in tallies)),
-        feedback_count=sum(tally.reviews for tally in tallies),
-        availability_rate=ratio(sum(t.up for t in tallies), sum(t.up + t.down for t in tallies)),
+        current_streak=max((counts.current_streak for counts in parts), default=0),
+        longest_streak=max((counts.longest_streak for counts in parts), default=0),
+        avg_feedback_score=ratio(sum(t.rating_sum for t in parts), sum(t.reviews for t in parts)),
+        feedback_count=sum(counts.reviews for counts in parts),
+        availability_rate=ratio(sum(t.up for t in parts), sum(t.up + t.down for t in parts)),
     )
 
 

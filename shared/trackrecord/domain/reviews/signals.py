@@ -87,7 +87,7 @@ def kinds_touched_by(job: Transaction) -> list[SignalKind]:
     return kinds
 
 
-class Watch(Model):
+class SignalState(Model):
     """The recent evidence for one kind of signal on one skill."""
 
     kind: SignalKind
@@ -111,8 +111,8 @@ class Watch(Model):
         if review:
             return self._with_point(point, sign)
         timed_out = job.failure_reason is FailureReason.TIMEOUT
-        watch = self._with_traffic(point.at, sign, sign * timed_out, now)
-        return watch._with_point(point, sign) if timed_out else watch
+        state = self._with_traffic(point.at, sign, sign * timed_out, now)
+        return state._with_point(point, sign) if timed_out else state
 
     def signal(self, now: datetime) -> Signal | None:
         rule = _RULES[self.kind]
@@ -163,9 +163,9 @@ class Watch(Model):
         return timeouts / (timeouts + others)
 
 
-def signals_of(watches: Iterable[Watch], now: datetime) -> list[Signal]:
+def signals_of(states: Iterable[SignalState], now: datetime) -> list[Signal]:
     """Praise is remembered longest, so it must not advise a higher price against a warning on that skill."""
-    signals = [signal for watch in watches if (signal := watch.signal(now))]
+    signals = [signal for state in states if (signal := state.signal(now))]
     warned = {it.skill_id for it in signals if it.kind is not SignalKind.HIGH_PERFORMER}
     return [
         it.but(suggested_action=_HOLD_PRICE)
@@ -177,13 +177,13 @@ def signals_of(watches: Iterable[Watch], now: datetime) -> list[Signal]:
 
 def _counted(newest_first: Iterable[Point]) -> list[Point]:
     """Attested points all count. Self-reported ones count once for each requester."""
-    heard: set[str] = set()
+    seen: set[str] = set()
     counted = []
     for point in newest_first:
-        if point.attested or point.requester_agent not in heard:
+        if point.attested or point.requester_agent not in seen:
             counted.append(point)
         if not point.attested:
-            heard.add(point.requester_agent)
+            seen.add(point.requester_agent)
     return counted
 
 

@@ -37,7 +37,7 @@ class RecordedTransaction(Model):
 
     @classmethod
     def of(cls, job: Transaction) -> Self:
-        return cls(**job.__dict__)
+        return cls(**job.fields_of(cls))
 
 
 class _Verdict(Model):
@@ -70,11 +70,18 @@ class FullFeedback(Feedback):
     @classmethod
     def of(cls, entry: ReviewEntry) -> Self:
         job = entry.attested_as or entry.transaction
-        fields = job.__dict__ | entry.review.__dict__ | job.known_facts.__dict__
-        return cls(**fields, reply=entry.reply, retracted=entry.withdrawn is not None)
+        return cls(
+            **job.pick("transaction_id", "requester_agent", "provider_agent", "skill_id"),
+            **job.pick("failure_reason", "attested"),
+            **job.known_facts.fields_of(JobFacts),
+            **entry.review.pick("feedback_id", "timestamp", "received_at", "rating", "result_quality"),
+            **entry.review.pick("would_reuse", "cost_value_ratio", "quality_details"),
+            reply=entry.reply,
+            retracted=entry.withdrawn is not None,
+        )
 
     def for_outsiders(self) -> Feedback:
-        return Feedback(**self.__dict__)
+        return Feedback(**self.fields_of(Feedback))
 
 
 class Retraction(Model):
@@ -89,8 +96,10 @@ class Retraction(Model):
 
     @classmethod
     def of(cls, entry: WithdrawalEntry) -> Self:
-        fields = entry.transaction.__dict__ | {"status": entry.type, "retracted_at": entry.received_at}
-        return cls(**fields, feedback_id=entry.review.feedback_id)
+        job = entry.transaction.pick("transaction_id", "requester_agent", "skill_id")
+        return cls(
+            **job, feedback_id=entry.review.feedback_id, status=entry.type, retracted_at=entry.received_at
+        )
 
 
 class Poll(Paged):

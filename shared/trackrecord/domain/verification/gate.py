@@ -34,7 +34,7 @@ _ACTIONS = {
 }
 
 
-class Judged(NamedTuple):
+class JudgedAttempt(NamedTuple):
     verification: Verification
     attempt: VerificationAttempt
 
@@ -46,7 +46,7 @@ def judge(
     binding: AgentBinding,
     checkpoint: ContentCheckpoint | None,
     now: datetime,
-) -> Judged:
+) -> JudgedAttempt:
     """`checkpoint` is the one that this agent's content already has in this project, if any."""
     binding.require_project(verification.task.project)
     _require_open(verification)
@@ -61,7 +61,7 @@ def judge(
         verdict = _as_a_person_ruled(verdict, verification, report, checkpoint)
     number = verification.attempts + 1
     logged = [LoggedCorrection(cycle=max(1, number - 1), **dict(it)) for it in report.corrections]
-    return Judged(
+    return JudgedAttempt(
         verification.but(
             attempts=number,
             verdict=verdict,

@@ -1,16 +1,19 @@
-"""The daily job, `aggregate`."""
+"""The daily job, `aggregate`: which subject's work runs, and in what order."""
 
-from trackrecord.services.jobs import lapses, overrides, reputation, totals, verification
 from trackrecord.services.jobs.messages import Job, Task
+from trackrecord.services.rates import patterns
+from trackrecord.services.reputation import daily, weights
+from trackrecord.services.reviews import lapses, totals
+from trackrecord.services.verification import learning
 
 DAILY = Job(
     audit_event="feedback_aggregator_run",
-    steps=(*reputation.STEPS, *overrides.STEPS, *verification.STEPS),
+    steps=(weights.weigh_raters, patterns.watch_noise),
     tasks={
-        "totals": Task(totals.providers_with_news, totals.update_totals),
+        "totals": Task(totals.providers_with_new_entries, totals.update_totals),
         "lapses": Task(lapses.providers_with_lapses, lapses.lapse_pending),
-        **reputation.TASKS,
-        **overrides.TASKS,
-        **verification.TASKS,
+        "reputation": Task(daily.agents_to_assess, daily.assess_agent),
+        "override_patterns": Task(patterns.changed_patterns, patterns.assess_pattern),
+        "verification_lessons": Task(learning.projects_with_lessons, learning.learn),
     },
 )

@@ -1,64 +1,6 @@
 """The weekly job, `weekly_summary`."""
 
-from collections.abc import Iterator
-from datetime import datetime, timedelta
-from functools import partial
-
-from trackrecord.domain.reviews.reliability import reliability_of
-from trackrecord.domain.reviews.summaries import StaleWeek, summarise_week
-from trackrecord.services.context import Context
-from trackrecord.services.jobs import totals
 from trackrecord.services.jobs.messages import Job, Task
-from trackrecord.services.projections import standing_of
-from trackrecord.storage import reviews, summaries
-from trackrecord.storage.batching import batches
-from trackrecord.storage.work import Work
+from trackrecord.services.reviews.summaries import providers_to_summarise, summarise
 
-_WEEKS_PER_COMMIT = 10  # of 400 KB at the very most, in a commit of 4 MB
-
-
-def _providers_to_summarise(context: Context, at: datetime) -> Iterator[str]:
-    yield from totals.providers_with_news(context, at)
-    yield from (week.provider_agent for week in summaries.weeks_ended_by(context.work(), at))
-
-
-def _summarise(context: Context, provider: str, at: datetime) -> None:
-    totals.update_totals(context, provider, at)
-    write_stale_weeks(context, provider, at)
-
-
-def write_stale_weeks(context: Context, provider: str, at: datetime) -> None:
-    """Every finished week that is stale, which covers missed runs, late reviews and retractions."""
-    weeks = [week for week in context.work().each(summaries.stale_weeks_of(provider)) if week.ends_at <= at]
-    for some in batches(weeks, _WEEKS_PER_COMMIT):
-        context.transact(partial(_write_summaries, weeks=some))
-
-
-def _write_summaries(work: Work, weeks: list[StaleWeek]) -> None:
-    work.want([reviews.standing(weeks[0].provider_agent), *map(summaries.stale_week, weeks)])
-    for week in weeks:
-        _write_summary(work, week)
-
-
-def _write_summary(work: Work, week: StaleWeek) -> None:
-    provider, monday = week.provider_agent, week.week_start
-    # Read first: totals that change from here on mark the week again, and this commit then starts over.
-    if work.get(summaries.stale_week(week)) is None:
-        return
-    sunday = monday + timedelta(days=6)
-    summary = summarise_week(
-        monday,
-        work.each(summaries.days(provider, monday, sunday)),
-        work.each(reviews.adjustments_between(provider, monday, sunday)),
-        reliability_of(provider, [standing_of(work, provider)]),
-    )
-    if summary:
-        work.overwrite(summaries.summary(provider, monday), summary)
-    else:
-        work.delete(summaries.summary(provider, monday))
-    work.delete(summaries.stale_week(week))
-
-
-WEEKLY = Job(
-    audit_event="weekly_summary_run", steps=(), tasks={"summaries": Task(_providers_to_summarise, _summarise)}
-)
+WEEKLY = Job("weekly_summary_run", steps=(), tasks={"summaries": Task(providers_to_summarise, summarise)})

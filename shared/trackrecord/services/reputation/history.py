@@ -3,13 +3,13 @@
 from datetime import date, datetime
 from itertools import groupby
 
-from trackrecord.domain.reputation.record import DomainRecord, Replay
+from trackrecord.domain.reputation.record import DomainRecord, InMemoryRecord
 from trackrecord.domain.reputation.views import DomainScore, ScoreHistory, ScorePoint
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.weights import weights_of
 from trackrecord.storage import reputation
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 REVIEWS_REPLAYED = 500
 
@@ -35,12 +35,12 @@ def read_history(context: Context, agent_id: str, domain: str | None) -> ScoreHi
     )
 
 
-def _reconstructed(work: Work, record: DomainRecord, before: date) -> list[ScorePoint]:
+def _reconstructed(work: UnitOfWork, record: DomainRecord, before: date) -> list[ScorePoint]:
     """No daily job saw an imported history happen, so the provider's first reviews are replayed."""
     kept = reputation.reviewed_jobs(work, record.provider, REVIEWS_REPLAYED)
     jobs = [job for job in kept if job.domain == record.domain and _time(job).date() < before]
     weights = weights_of(work, {job.requester_agent for job in jobs})
-    replay = Replay(record.provider, record.domain)
+    replay = InMemoryRecord(record.provider, record.domain)
     points = []
     for _, same_day in groupby(sorted(jobs, key=_time), key=lambda job: _time(job).date()):
         for job in same_day:

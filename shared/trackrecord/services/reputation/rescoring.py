@@ -1,4 +1,4 @@
-"""One provider's part of the daily job: today's weights for its voices, and its place in rankings."""
+"""One provider's part of the daily job: today's weights for its raters, and its place in rankings."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -11,17 +11,17 @@ from trackrecord.services.context import Context
 from trackrecord.services.reputation.weights import market_of, weights_of
 from trackrecord.storage import reputation
 from trackrecord.storage.batching import batches
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 # A commit holds 100 items. A smaller one is less likely to meet a review, and so to be retried.
-_VOICES_PER_COMMIT = 50
+_RATERS_PER_COMMIT = 50
 
 
 def scored_providers(context: Context, _at: datetime) -> Iterator[str]:
     return (record.provider for record in reputation.all_records(context.work()))
 
 
-def run_time(work: Work, at: datetime) -> datetime:
+def run_time(work: UnitOfWork, at: datetime) -> datetime:
     """The time of the run that started last, so that a late message can't bring back an older state."""
     return market_of(work).weighed_at or at
 
@@ -29,31 +29,31 @@ def run_time(work: Work, at: datetime) -> datetime:
 def rescore(context: Context, provider: str, at: datetime, weights: Weights | None = None) -> None:
     """`weights` saves reading them, for a caller that rescores everyone."""
     for record in context.work().each(reputation.records_of(provider)):
-        voices = context.work().each(reputation.voices_about(provider, record.domain))
-        for some in batches(voices, _VOICES_PER_COMMIT):
-            known = weights or weights_of(context.work(), [voice.rater for voice in some])
-            if stale := [voice.rater for voice in some if voice.weight != known.of(voice.rater)]:
+        raters = context.work().each(reputation.raters_of(provider, record.domain))
+        for some in batches(raters, _RATERS_PER_COMMIT):
+            known = weights or weights_of(context.work(), [totals.rater for totals in some])
+            if stale := [totals.rater for totals in some if totals.weight != known.of(totals.rater)]:
                 context.transact(partial(_reweigh, listed=record, raters=stale, weights=known))
         context.transact(partial(_rank, listed=record, at=at))
 
 
-def _reweigh(work: Work, listed: DomainRecord, raters: Sequence[str], weights: Weights) -> None:
-    """Voices and their sums move together, so a worker may die or run twice at any point."""
+def _reweigh(work: UnitOfWork, listed: DomainRecord, raters: Sequence[str], weights: Weights) -> None:
+    """Raters' totals and their sums move together, so a worker may die or run twice at any point."""
     record_ref = reputation.record(listed.provider, listed.domain)
-    refs = [reputation.voice(listed.provider, listed.domain, rater) for rater in raters]
-    work.want(refs)
+    refs = [reputation.rater_totals(listed.provider, listed.domain, rater) for rater in raters]
+    work.prefetch(refs)
     record = work.get(record_ref) or listed
     for ref in refs:
-        if voice := work.get(ref):
-            record, voice = record.reweighing(voice, weights.of(voice.rater))
-            work.put(ref, voice)
+        if totals := work.get(ref):
+            record, totals = record.with_weight(totals, weights.of(totals.rater))
+            work.put(ref, totals)
     work.put(record_ref, record)
 
 
-def _rank(work: Work, listed: DomainRecord, at: datetime) -> None:
+def _rank(work: UnitOfWork, listed: DomainRecord, at: datetime) -> None:
     place = (listed.provider, listed.domain)
     ref = reputation.ranking(*place)
-    work.want([ref, reputation.market()])
+    work.prefetch([ref, reputation.market()])
     record, at = work.get(reputation.record(*place)) or listed, run_time(work, at)
     entry = RankedProvider.at(record, at) if record.outcomes else None
     if entry == work.get(ref):

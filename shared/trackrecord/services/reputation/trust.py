@@ -8,7 +8,7 @@ from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Invalid
 from trackrecord.domain.paging import PageRequest
 from trackrecord.domain.proposals.models import Proposal, ProposalKind, ProposalVerdict
-from trackrecord.domain.reputation.advice import Settled, Trigger, TrustAction, TrustRecommendation
+from trackrecord.domain.reputation.advice import DecidedEvidence, Trigger, TrustAction, TrustRecommendation
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.trust import (
     Delegation,
@@ -22,18 +22,18 @@ from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.times import parse_time
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
-from trackrecord.services.inbox import Applier, latest_proposal, raise_proposal, withdraw_proposal
-from trackrecord.services.reputation.cases import cases_of
-from trackrecord.storage import proposals, reputation, trust
-from trackrecord.storage.work import Work
+from trackrecord.services.proposals.inbox import latest_proposal, raise_proposal, withdraw_proposal
+from trackrecord.services.reputation.assessments import assessments_of
+from trackrecord.storage import proposals, reputation
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 _KIND = ProposalKind.TRUST_CHANGE
 
 
 def assign_trust(context: Context, caller: Caller, agent_id: str, body: TrustRequest) -> TrustAssignment:
-    def use_case(work: Work) -> TrustAssignment:
+    def use_case(work: UnitOfWork) -> TrustAssignment:
         now = context.clock()
-        before = work.get(trust.assignment(agent_id, body.domain))
+        before = work.get(reputation.assignment(agent_id, body.domain))
         if before and before.level is body.level:
             return before
         # An open proposal was a step from the old level, and accepting it would undo this.
@@ -43,63 +43,64 @@ def assign_trust(context: Context, caller: Caller, agent_id: str, body: TrustReq
     return context.transact(use_case)
 
 
-def _assign(work: Work, actor: str, agent_id: str, request: TrustRequest, now: datetime) -> TrustAssignment:
-    ref = trust.assignment(agent_id, request.domain)
+def _assign(
+    work: UnitOfWork, actor: str, agent_id: str, request: TrustRequest, now: datetime
+) -> TrustAssignment:
+    ref = reputation.assignment(agent_id, request.domain)
     before = work.get(ref)
-    assigned = TrustAssignment(agent_id=agent_id, **request.__dict__, assigned_by=actor, assigned_at=now)
+    asked = request.pick("domain", "level")
+    assigned = TrustAssignment(agent_id=agent_id, **asked, assigned_by=actor, assigned_at=now)
     work.put(ref, assigned)
     previous = before and before.level
-    log_event(
-        work, "trust_assigned", actor, now, agent_id=agent_id, **request.__dict__, previous_level=previous
-    )
+    log_event(work, "trust_assigned", actor, now, agent_id=agent_id, **asked, previous_level=previous)
     return assigned
 
 
 def list_trust(context: Context, caller: Caller, agent_id: str, page: PageRequest) -> TrustList:
     caller.require_to_speak_for(agent_id)
-    listed = context.work().page(trust.assignments_of(agent_id), page)
+    listed = context.work().page(reputation.assignments_of(agent_id), page)
     return TrustList(agent_id=agent_id, assignments=listed.values, **listed.paging())
 
 
 def check_trust(context: Context, agent_id: str, domain: str, risk: Risk) -> Delegation:
     work = context.work()
-    work.want([reputation.record(agent_id, domain)])
-    assigned = work.get(trust.assignment(agent_id, domain))
+    work.prefetch([reputation.record(agent_id, domain)])
+    assigned = work.get(reputation.assignment(agent_id, domain))
     record = work.get(reputation.record(agent_id, domain))
     score = DomainScore.of(record, context.clock()) if record and record.outcomes else None
     return Delegation.of(agent_id, domain, risk, assigned.level if assigned else None, score)
 
 
 def agents_with_trust(context: Context, _at: datetime) -> Iterator[str]:
-    return (assignment.agent_id for assignment in context.work().each(trust.all_assignments()))
+    return (assignment.agent_id for assignment in context.work().each(reputation.all_assignments()))
 
 
 def review_trust(context: Context, agent_id: str, at: datetime) -> None:
     work = context.work()
-    assigned = [assignment.domain for assignment in work.each(trust.assignments_of(agent_id))]
+    assigned = [assignment.domain for assignment in work.each(reputation.assignments_of(agent_id))]
     records = list(work.each(reputation.records_of(agent_id)))
-    work.want(proposals.head(_KIND, (agent_id, record.domain)) for record in records)
+    work.prefetch(proposals.head(_KIND, (agent_id, record.domain)) for record in records)
     troubled = [record.domain for record in records if _may_need_review(work, record, at)]
     for domain in dict.fromkeys([*assigned, *troubled]):
         context.transact(partial(_review, agent_id=agent_id, domain=domain, at=at))
 
 
-def _may_need_review(work: Work, record: DomainRecord, at: datetime) -> bool:
-    conduct, raised = record.conduct, latest_proposal(work, _KIND, (record.provider, record.domain))
-    had_incident = conduct.catastrophic or conduct.out_of_scope or conduct.infrastructure_failures
+def _may_need_review(work: UnitOfWork, record: DomainRecord, at: datetime) -> bool:
+    counts, raised = record.counts, latest_proposal(work, _KIND, (record.provider, record.domain))
+    had_incident = counts.catastrophic or counts.out_of_scope or counts.infrastructure_failures
     return bool(had_incident or record.is_degrading(at) or (raised and raised.is_open))
 
 
-def _review(work: Work, agent_id: str, domain: str, at: datetime) -> None:
-    (case,) = cases_of(work, agent_id, [domain], at)
-    advice = case.recommendation()
+def _review(work: UnitOfWork, agent_id: str, domain: str, at: datetime) -> None:
+    (assessment,) = assessments_of(work, agent_id, [domain], at)
+    advice = assessment.recommendation()
     # Trouble is news about anyone. Good work is news only where an operator has set a level to outgrow.
     is_unasked = advice.level is None and advice.action is TrustAction.EXPAND
-    if not case.findings or is_unasked or advice.recommended_level is advice.level:
+    if not assessment.findings or is_unasked or advice.recommended_level is advice.level:
         withdraw_proposal(work, at, _KIND, (agent_id, domain), "The evidence no longer calls for a change.")
         return
-    work.require_unchanged(trust.assignment(agent_id, domain))
-    work.require_unchanged(trust.settled(agent_id, domain))
+    work.require_unchanged(reputation.assignment(agent_id, domain))
+    work.require_unchanged(reputation.decided_evidence(agent_id, domain))
     raise_proposal(
         work,
         at,
@@ -108,11 +109,13 @@ def _review(work: Work, agent_id: str, domain: str, at: datetime) -> None:
         topic=(agent_id, domain),
         summary=_summary(agent_id, advice),
         proposed={"agent_id": agent_id, "domain": domain, "level": advice.recommended_level},
-        # No score: it fades daily, and each change would make a new version under its reader.
+        # No score: it decays daily, and each change would make a new version under its reader.
         evidence={
             **advice.model_dump(include={"action", "triggers", "counts", "transaction_ids"}),
             "current_level": advice.level,
-            "received_through": {finding.trigger: parse_time(finding.received) for finding in case.findings},
+            "received_through": {
+                finding.trigger: parse_time(finding.received) for finding in assessment.findings
+            },
         },
     )
 
@@ -124,16 +127,16 @@ def _summary(agent_id: str, advice: TrustRecommendation) -> str:
     return f"{advice.action.capitalize()} {subject} from {advice.level} to {level}. {advice.reason}"
 
 
-def _apply_decision(work: Work, proposal: Proposal, now: datetime) -> None:
+def apply_trust_change(work: UnitOfWork, proposal: Proposal, now: datetime) -> None:
     """Whatever the verdict, the evidence that it was about is settled."""
     decision, (agent_id, domain) = proposal.decision, proposal.topic
     assert decision is not None
-    ref = trust.settled(agent_id, domain)
+    ref = reputation.decided_evidence(agent_id, domain)
     through = {
         Trigger(name): parse_time(at).timestamp()
         for name, at in proposal.evidence["received_through"].items()
     }
-    work.put(ref, Settled(through=(work.get(ref) or Settled()).through | through))
+    work.put(ref, DecidedEvidence(through=(work.get(ref) or DecidedEvidence()).through | through))
     if decision.verdict is not ProposalVerdict.REJECT:
         chosen = proposal.proposed if decision.verdict is ProposalVerdict.ACCEPT else decision.value
         _assign(work, decision.decided_by, agent_id, TrustRequest(domain=domain, level=_level(chosen)), now)
@@ -145,6 +148,3 @@ def _level(value: object) -> TrustLevel:
         return TrustLevel(name if isinstance(name, str) else "")
     except ValueError:
         raise Invalid.field("value", f"give the level to assign: {', '.join(TrustLevel)}") from None
-
-
-APPLIERS: dict[ProposalKind, Applier] = {_KIND: _apply_decision}

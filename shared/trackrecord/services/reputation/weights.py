@@ -13,26 +13,26 @@ from trackrecord.services.context import Context
 from trackrecord.storage import agents, reputation
 from trackrecord.storage.batching import batches
 from trackrecord.storage.layout import M, Ref
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 
 def weight_reads(raters: Iterable[str]) -> list[Ref[Any]]:
     return [reputation.market(), *map(reputation.weight, raters)]
 
 
-def market_of(work: Work) -> Market:
+def market_of(work: UnitOfWork) -> Market:
     return work.get(reputation.market()) or Market()
 
 
-def weights_of(work: Work, raters: Collection[str]) -> Weights:
-    work.want(weight_reads(raters))
+def weights_of(work: UnitOfWork, raters: Collection[str]) -> Weights:
+    work.prefetch(weight_reads(raters))
     stored = (work.get(reputation.weight(rater)) for rater in raters)
     return Weights(market_of(work).is_open, {it.rater: it.weight for it in stored if it})
 
 
 def read_seeds(context: Context) -> SeedList:
     work = context.work()
-    work.want([reputation.first_raters()])
+    work.prefetch([reputation.first_raters()])
     market, trusted = market_of(work), _trusted(work)
     seeds = trusted or list((work.get(reputation.first_raters()) or FirstRaters()).raters)
     return SeedList(
@@ -51,8 +51,8 @@ def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
     providers = Counter[tuple[str, bool]]()
     for record in filter(_has_score, reputation.all_records(work)):
         providers[record.domain, at >= record.expires_at] += 1
-        for voice in work.each(reputation.voices_about(record.provider, record.domain)):
-            graph.add(record.provider, voice)
+        for totals in work.each(reputation.raters_of(record.provider, record.domain)):
+            graph.add(record.provider, totals)
 
     weights = graph.weights(_trusted(work), context.transact(partial(_keep_first_raters, graph=graph)))
     changed = _store(
@@ -81,11 +81,11 @@ def _has_score(record: DomainRecord) -> bool:
     return record.outcomes > 0
 
 
-def _trusted(work: Work) -> list[str]:
+def _trusted(work: UnitOfWork) -> list[str]:
     return [agent.agent_id for agent in work.each(agents.trusted_agents())]
 
 
-def _keep_first_raters(work: Work, graph: RaterGraph) -> FirstRaters:
+def _keep_first_raters(work: UnitOfWork, graph: RaterGraph) -> FirstRaters:
     stored = work.get(reputation.first_raters()) or FirstRaters()
     first = graph.first_raters(stored)
     if first != stored:
@@ -96,7 +96,7 @@ def _keep_first_raters(work: Work, graph: RaterGraph) -> FirstRaters:
 def _store(context: Context, stored: Mapping[Ref[M], M], wanted: Mapping[Ref[M], M]) -> int:
     """Write only what differs, and say how many that was."""
 
-    def write(work: Work, refs: list[Ref[M]]) -> None:
+    def write(work: UnitOfWork, refs: list[Ref[M]]) -> None:
         for ref in refs:
             if ref in wanted:
                 work.overwrite(ref, wanted[ref])

@@ -7,7 +7,7 @@ from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, NotFound
 from trackrecord.domain.paging import PageRequest
 from trackrecord.domain.proposals.models import ProposalKind
-from trackrecord.domain.verification.gate import Judged, judge
+from trackrecord.domain.verification.gate import JudgedAttempt, judge
 from trackrecord.domain.verification.lessons import Lesson
 from trackrecord.domain.verification.models import (
     AttemptNumber,
@@ -20,17 +20,17 @@ from trackrecord.domain.verification.prevention import MAX_KINDS_PER_VERIFICATIO
 from trackrecord.domain.verification.reports import AttemptReport, VerificationRequest
 from trackrecord.domain.verification.views import StartedVerification, VerificationState
 from trackrecord.services.context import Context
-from trackrecord.services.inbox import raise_proposal
+from trackrecord.services.proposals.inbox import raise_proposal
 from trackrecord.services.verification.outcomes import save_with_outcome
 from trackrecord.services.verification.policies import binding_of, policy_of
 from trackrecord.storage import verification as stored
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 
 def start_verification(context: Context, caller: Caller, task: VerificationRequest) -> StartedVerification:
     verification_id = str(uuid.uuid4())
 
-    def start(work: Work) -> None:
+    def start(work: UnitOfWork) -> None:
         binding_of(work, caller.agent_id).require_project(task.project)
         opened = Verification(
             verification_id=verification_id, agent_id=caller.agent_id, task=task, created_at=context.clock()
@@ -63,11 +63,13 @@ def record_attempt(
 ) -> VerificationState:
     """Of two attempts that race, the loser's commit fails, and it is judged again after the winner."""
 
-    def record(work: Work) -> VerificationState:
+    def record(work: UnitOfWork) -> VerificationState:
         before = _own(work, caller, verification_id)
         agent_id, project = before.agent_id, before.task.project
         checkpoint = stored.checkpoint(agent_id, project, report.content_hash)
-        work.want([checkpoint, stored.policy(project), stored.binding(agent_id), stored.outcomes(agent_id)])
+        work.prefetch(
+            [checkpoint, stored.policy(project), stored.binding(agent_id), stored.outcomes(agent_id)]
+        )
         if earlier := _sent_before(work, verification_id, report):
             # Read again: the first sending may have committed since `before` was read.
             return VerificationState.of(_own(context.work(), caller, verification_id), earlier)
@@ -86,7 +88,7 @@ def record_attempt(
     return context.transact(record)
 
 
-def _own(work: Work, caller: Caller, verification_id: str) -> Verification:
+def _own(work: UnitOfWork, caller: Caller, verification_id: str) -> Verification:
     verification = work.get(stored.verification(verification_id))
     if verification is None:
         raise NotFound("verification_not_found", f"No verification has the id {verification_id!r}.")
@@ -94,7 +96,7 @@ def _own(work: Work, caller: Caller, verification_id: str) -> Verification:
     return verification
 
 
-def _sent_before(work: Work, verification_id: str, report: AttemptReport) -> VerificationAttempt | None:
+def _sent_before(work: UnitOfWork, verification_id: str, report: AttemptReport) -> VerificationAttempt | None:
     known = work.get(stored.attempt_number(verification_id, report.attempt_id)) if report.attempt_id else None
     earlier = work.get(stored.attempt(verification_id, known.number)) if known else None
     if earlier and earlier.fingerprint() != report.fingerprint():
@@ -107,8 +109,8 @@ def _sent_before(work: Work, verification_id: str, report: AttemptReport) -> Ver
 
 
 def _raise_checkpoint(
-    work: Work, verification: Verification, attempt: VerificationAttempt, now: datetime
-) -> Judged:
+    work: UnitOfWork, verification: Verification, attempt: VerificationAttempt, now: datetime
+) -> JudgedAttempt:
     task, verdict = verification.task, attempt.verdict
     topic = (verification.agent_id, task.project, attempt.content_hash)
     proposal = raise_proposal(
@@ -146,11 +148,11 @@ def _raise_checkpoint(
         irreversible=task.irreversible,
     )
     work.put(stored.checkpoint(*topic), shown)
-    return Judged(verification.but(verdict=verdict), attempt.but(verdict=verdict))
+    return JudgedAttempt(verification.but(verdict=verdict), attempt.but(verdict=verdict))
 
 
 def _leave_lesson(
-    work: Work, before: Verification, after: Verification, report: AttemptReport, now: datetime
+    work: UnitOfWork, before: Verification, after: Verification, report: AttemptReport, now: datetime
 ) -> Verification:
     """A verification counts once for a kind of failure, however many of its attempts show it."""
     known = before.failure_kinds

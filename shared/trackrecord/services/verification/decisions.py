@@ -6,18 +6,17 @@ from datetime import datetime
 from pydantic import TypeAdapter, ValidationError
 
 from trackrecord.domain.errors import Invalid
-from trackrecord.domain.proposals.models import Proposal, ProposalDecision, ProposalKind, ProposalVerdict
+from trackrecord.domain.proposals.models import Proposal, ProposalDecision, ProposalVerdict
 from trackrecord.domain.verification.gate import after_decision
 from trackrecord.domain.verification.lessons import Lesson
 from trackrecord.domain.verification.models import NextAction
 from trackrecord.domain.verification.policy import Threshold
 from trackrecord.domain.verification.prevention import MAX_RULE_LENGTH, PreventionRule
 from trackrecord.domain.verification.threshold import JudgedQuality
-from trackrecord.services.inbox import Applier
 from trackrecord.services.verification.outcomes import save_with_outcome
 from trackrecord.services.verification.policies import change_policy, policy_of
 from trackrecord.storage import verification as stored
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 _MAX_NOTE_LENGTH = 4000
 _ACTIONS = {
@@ -27,7 +26,7 @@ _ACTIONS = {
 }
 
 
-def _rule_on_checkpoint(work: Work, proposal: Proposal, now: datetime) -> None:
+def apply_checkpoint(work: UnitOfWork, proposal: Proposal, now: datetime) -> None:
     decision = _decision(proposal)
     place = stored.checkpoint(*proposal.topic)
     checkpoint = work.get(place)
@@ -49,7 +48,7 @@ def _rule_on_checkpoint(work: Work, proposal: Proposal, now: datetime) -> None:
         work.put(stored.lesson(lesson), lesson)
 
 
-def _adopt_rule(work: Work, proposal: Proposal, now: datetime) -> None:
+def apply_rule(work: UnitOfWork, proposal: Proposal, now: datetime) -> None:
     decision = _decision(proposal)
     project, layer, code = proposal.topic
     work.delete(stored.pattern(project, layer, code))
@@ -70,7 +69,7 @@ def _adopt_rule(work: Work, proposal: Proposal, now: datetime) -> None:
     work.overwrite(stored.rule(project, layer, code), rule)
 
 
-def _move_threshold(work: Work, proposal: Proposal, now: datetime) -> None:
+def apply_threshold(work: UnitOfWork, proposal: Proposal, now: datetime) -> None:
     decision = _decision(proposal)
     (project,) = proposal.topic
     work.delete(stored.quality_history(project))
@@ -103,10 +102,3 @@ def _note(decision: ProposalDecision) -> str | None:
     if value and len(value) > _MAX_NOTE_LENGTH:
         raise Invalid.field("value", f"say what to change in up to {_MAX_NOTE_LENGTH:,} characters")
     return "\n".join(filter(None, [decision.note, value])) or None
-
-
-APPLIERS: dict[ProposalKind, Applier] = {
-    ProposalKind.CHECKPOINT: _rule_on_checkpoint,
-    ProposalKind.PREVENTION_RULE: _adopt_rule,
-    ProposalKind.QUALITY_THRESHOLD: _move_threshold,
-}

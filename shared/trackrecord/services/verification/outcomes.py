@@ -3,15 +3,15 @@
 from trackrecord.domain.verification.models import Verification
 from trackrecord.domain.verification.outcomes import OutcomeCounts, VerificationOutcomes
 from trackrecord.storage import verification as stored
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 
-def outcomes_of(work: Work, agent_id: str) -> VerificationOutcomes:
+def outcomes_of(work: UnitOfWork, agent_id: str) -> VerificationOutcomes:
     """One read, however long the agent's history."""
     return VerificationOutcomes.of(work.get(stored.outcomes(agent_id)) or OutcomeCounts())
 
 
-def save_with_outcome(work: Work, before: Verification, after: Verification) -> None:
+def save_with_outcome(work: UnitOfWork, before: Verification, after: Verification) -> None:
     """Every change to a verification goes through here, so its agent's totals always match."""
     work.put(stored.verification(after.verification_id), after)
     if after.outcome() != before.outcome():

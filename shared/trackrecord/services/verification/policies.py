@@ -10,20 +10,20 @@ from trackrecord.services.agents import existing_agent
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.storage import verification as stored
-from trackrecord.storage.work import Work
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 
-def policy_of(work: Work, project: str) -> ProjectPolicy:
+def policy_of(work: UnitOfWork, project: str) -> ProjectPolicy:
     return work.get(stored.policy(project)) or ProjectPolicy()
 
 
-def binding_of(work: Work, agent_id: str) -> AgentBinding:
+def binding_of(work: UnitOfWork, agent_id: str) -> AgentBinding:
     return work.get(stored.binding(agent_id)) or AgentBinding()
 
 
 def get_policy(context: Context, caller: Caller, project: str) -> ProjectPolicy:
     work = context.work()
-    work.want([stored.policy(project)])
+    work.prefetch([stored.policy(project)])
     _require_reader(work, caller, project)
     return policy_of(work, project)
 
@@ -33,7 +33,7 @@ def put_policy(context: Context, caller: Caller, project: str, policy: ProjectPo
     return policy
 
 
-def change_policy(work: Work, project: str, policy: ProjectPolicy, actor: str, now: datetime) -> None:
+def change_policy(work: UnitOfWork, project: str, policy: ProjectPolicy, actor: str, now: datetime) -> None:
     before = policy_of(work, project)
     if policy != before:
         work.put(stored.policy(project), policy)
@@ -50,14 +50,14 @@ def list_rules(context: Context, caller: Caller, project: str, page: PageRequest
 def get_binding(context: Context, caller: Caller, agent_id: str) -> AgentBinding:
     caller.require_to_speak_for(agent_id)
     work = context.work()
-    work.want([stored.binding(agent_id)])
+    work.prefetch([stored.binding(agent_id)])
     existing_agent(work, agent_id)
     return binding_of(work, agent_id)
 
 
 def put_binding(context: Context, caller: Caller, agent_id: str, binding: AgentBinding) -> AgentBinding:
-    def bind(work: Work) -> None:
-        work.want([stored.binding(agent_id)])
+    def bind(work: UnitOfWork) -> None:
+        work.prefetch([stored.binding(agent_id)])
         existing_agent(work, agent_id)
         before = binding_of(work, agent_id)
         if binding != before:
@@ -69,6 +69,6 @@ def put_binding(context: Context, caller: Caller, agent_id: str, binding: AgentB
     return binding
 
 
-def _require_reader(work: Work, caller: Caller, project: str) -> None:
+def _require_reader(work: UnitOfWork, caller: Caller, project: str) -> None:
     if caller.role is not Role.OPERATOR:
         binding_of(work, caller.agent_id).require_project(project)

@@ -1,0 +1,137 @@
+"""One caller's memories within one unit of work: who may see them, and what commits with each change."""
+
+import secrets
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from trackrecord.domain.agents import Caller
+from trackrecord.domain.errors import Conflict, NotFound
+from trackrecord.domain.memory import lifecycle
+from trackrecord.domain.memory.lifecycle import HISTORY_LENGTH
+from trackrecord.domain.memory.models import Memory, MemoryIndex, MemoryOperation, MemoryStatus
+from trackrecord.domain.memory.reactions import NOTES_LAST, Conversation, MemoryReceipt
+from trackrecord.services.context import Context
+from trackrecord.storage import memory as stored
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+T = TypeVar("T")
+
+_COMING_AND_GOING = (MemoryOperation.INGEST, MemoryOperation.DELETE, MemoryOperation.RESTORE)
+
+
+@dataclass(frozen=True)
+class MemoryRepository:
+    work: UnitOfWork
+    caller: Caller
+    now: datetime
+
+    def find(self, memory_ids: Iterable[str]) -> list[Memory]:
+        """Those that the caller may see, in order, deleted and erased ones included."""
+        ids = list(dict.fromkeys(memory_ids))
+        self.work.prefetch(stored.memory(id_) for id_ in ids)
+        self.work.prefetch([stored.tombstone(id_) for id_ in ids if not self.work.get(stored.memory(id_))])
+        found = (self.work.get(stored.memory(id_)) or self.work.get(stored.tombstone(id_)) for id_ in ids)
+        return [
+            memory
+            for memory in found
+            if memory and self.caller.speaks_for(memory.agent_id)
+            if not lifecycle.has_expired(memory, self.now)
+        ]
+
+    def known(self, memory_id: str) -> Memory:
+        """Another agent's memory looks like one that never was."""
+        for memory in self.find([memory_id]):
+            return memory
+        raise NotFound("memory_not_found", "You have no memory with that id.")
+
+    def unerased(self, memory_id: str) -> Memory:
+        memory = self.known(memory_id)
+        if memory.is_erased:
+            raise NotFound("memory_not_found", "That memory was erased, and can't be restored.")
+        return memory
+
+    def live(self, memory_id: str) -> Memory:
+        memory = self.unerased(memory_id)
+        if memory.is_deleted:
+            raise NotFound("memory_not_found", "That memory was deleted. Restore it to use it again.")
+        return memory
+
+    def index(self, object_id: str) -> tuple[str, ...]:
+        return (self.work.get(stored.index(self.caller.agent_id, object_id)) or MemoryIndex()).memory_ids
+
+    def add(self, object_id: str, claim: str, scope: str | None, confidence: float) -> Memory:
+        memory = Memory(
+            memory_id=f"mu_{secrets.token_hex(12)}",
+            agent_id=self.caller.agent_id,
+            object_id=object_id,
+            operational_claim=claim,
+            scope=scope or None,
+            confidence=confidence,
+            status=MemoryStatus.LOCAL_HYPOTHESIS,
+            created_at=self.now,
+            updated_at=self.now,
+        )
+        return self.save(memory, MemoryOperation.INGEST)
+
+    def save(self, changed: Memory, operation: MemoryOperation) -> Memory:
+        """Every change writes the memory's item on condition, which guards its history against races too."""
+        memory = changed.but(version=changed.version + 1, updated_at=self.now)
+        id_ = memory.memory_id
+        if memory.is_erased:
+            self.work.delete(stored.memory(id_))
+            self.work.overwrite(stored.tombstone(id_), memory)
+        else:
+            self.work.put(stored.memory(id_), memory)
+        change = lifecycle.change_to(memory, operation, self.caller.agent_id)
+        self.work.overwrite(stored.change(id_, memory.version), change)
+        if memory.version > HISTORY_LENGTH:
+            self.work.delete(stored.change(id_, memory.version - HISTORY_LENGTH))
+        if operation in _COMING_AND_GOING:
+            self._update_history(memory)
+            self._update_shelf(memory)
+        return memory
+
+    def conversation(self, conversation_id: str) -> Conversation:
+        noted = self.work.get(stored.conversation(self.caller.agent_id, conversation_id))
+        return noted if noted and noted.expires_at > self.now else Conversation(expires_at=self.now)
+
+    def note(self, conversation_id: str, conversation: Conversation) -> None:
+        place = stored.conversation(self.caller.agent_id, conversation_id)
+        self.work.put(place, conversation.but(expires_at=self.now + NOTES_LAST))
+
+    def receipt(self, request_id: str | None, fingerprint: str) -> MemoryReceipt | None:
+        """What this request did when it was first sent."""
+        receipt = self.work.get(stored.receipt(self.caller.agent_id, request_id)) if request_id else None
+        if receipt is None or receipt.expires_at <= self.now:
+            return None
+        if receipt.fingerprint != fingerprint:
+            raise Conflict(
+                "request_id_reused", "That request_id belongs to a different request. Send a new one."
+            )
+        return receipt
+
+    def keep_receipt(self, request_id: str | None, receipt: MemoryReceipt) -> None:
+        if request_id:
+            self.work.put(stored.receipt(self.caller.agent_id, request_id), receipt)
+
+    def _update_history(self, memory: Memory) -> None:
+        versions = range(max(1, memory.version - HISTORY_LENGTH + 1), memory.version)
+        places = [stored.change(memory.memory_id, version) for version in versions]
+        self.work.prefetch(places)
+        for place in places:
+            if change := self.work.get(place):
+                self.work.put(place, lifecycle.sharing_the_fate_of(memory, change))
+
+    def _update_shelf(self, memory: Memory) -> None:
+        place = stored.index(memory.agent_id, memory.object_id)
+        index = lifecycle.indexed(self.work.get(place) or MemoryIndex(), memory)
+        if index.memory_ids:
+            self.work.put(place, index)
+        else:
+            self.work.delete(place)
+
+
+def with_repository(context: Context, caller: Caller, use_case: Callable[[MemoryRepository], T]) -> T:
+    return context.transact(lambda work: use_case(MemoryRepository(work, caller, context.clock())))

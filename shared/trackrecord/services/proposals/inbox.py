@@ -1,0 +1,126 @@
+"""The one review inbox: raising, withdrawing and listing proposals."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from trackrecord.domain.audit import SCHEDULER
+from trackrecord.domain.errors import NotFound
+from trackrecord.domain.markdown import one_line
+from trackrecord.domain.paging import PageRequest
+from trackrecord.domain.proposals.models import (
+    Proposal,
+    ProposalEntry,
+    ProposalKind,
+    ProposalList,
+    ProposalStatus,
+    Topic,
+    TopicHead,
+    proposal_id_of,
+)
+from trackrecord.domain.proposals.outbox import Channel, OutboxEntry
+from trackrecord.services.audit import log_event
+from trackrecord.services.context import Context
+from trackrecord.storage import proposals
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+_MAX_SUMMARY_LENGTH = 1000
+
+
+def raise_proposal(
+    work: UnitOfWork,
+    now: datetime,
+    kind: ProposalKind,
+    subject: str,
+    *,
+    summary: str,
+    proposed: object,
+    evidence: Mapping[str, object],
+    topic: Topic | None = None,
+    refresh: bool = True,
+) -> Proposal:
+    """Open a proposal (five items of the commit), or bring the topic's open one up to date.
+
+    `proposed` and `evidence` may hold models, times and Decimals. They are kept as JSON.
+    """
+    topic = topic or (subject,)
+    head = work.get(proposals.head(kind, topic))
+    number = head.raised + 1 if head else 1
+    new = Proposal(
+        proposal_id=proposal_id_of(kind, topic, number),
+        kind=kind,
+        subject=subject,
+        topic=topic,
+        status=ProposalStatus.NEEDS_REVIEW,
+        summary=one_line(summary)[:_MAX_SUMMARY_LENGTH],
+        proposed=proposed,
+        evidence=dict(evidence),
+        version=1,
+        created_at=now,
+        updated_at=now,
+    )
+    current = latest_proposal(work, kind, topic)
+    if current and current.is_open:
+        return _refreshed(work, current, new) if refresh else current
+    work.put(proposals.head(kind, topic), TopicHead(proposal_id=new.proposal_id, raised=number))
+    work.put(proposals.proposal(new.proposal_id), new)
+    entry = ProposalEntry(proposal_id=new.proposal_id, kind=kind, created_at=now)
+    work.overwrite(proposals.entry(entry), entry)
+    # Only `notify` knows which channels are set up. It drops the entries of the others.
+    for channel in Channel:
+        owed = OutboxEntry(channel=channel, proposal_id=new.proposal_id, created_at=now)
+        work.overwrite(proposals.outbox_entry(owed), owed)
+    return new
+
+
+def _refreshed(work: UnitOfWork, current: Proposal, new: Proposal) -> Proposal:
+    changed = current.but(
+        subject=new.subject, summary=new.summary, proposed=new.proposed, evidence=new.evidence
+    )
+    if changed == current:
+        return current
+    changed = changed.but(version=current.version + 1, updated_at=new.updated_at)
+    work.put(proposals.proposal(changed.proposal_id), changed)
+    return changed
+
+
+def latest_proposal(work: UnitOfWork, kind: ProposalKind, topic: Topic) -> Proposal | None:
+    """The topic's newest proposal, whether open, decided or withdrawn."""
+    head = work.get(proposals.head(kind, topic))
+    return work.get(proposals.proposal(head.proposal_id)) if head else None
+
+
+def withdraw_proposal(work: UnitOfWork, now: datetime, kind: ProposalKind, topic: Topic, reason: str) -> None:
+    """Close the topic's open proposal, if it has one, because its evidence no longer holds."""
+    current = latest_proposal(work, kind, topic)
+    if current is None or not current.is_open:
+        return
+    withdrawn = current.but(status=ProposalStatus.WITHDRAWN, updated_at=now)
+    work.put(proposals.proposal(current.proposal_id), withdrawn)
+    log_event(work, "proposal_withdrawn", SCHEDULER, now, **audit_details(current), reason=reason)
+
+
+def proposal_of(work: UnitOfWork, proposal_id: str) -> Proposal:
+    found = work.get(proposals.proposal(proposal_id))
+    if found is None:
+        raise NotFound("proposal_not_found", f"No proposal has the id {proposal_id!r}.")
+    return found
+
+
+def list_proposals(
+    context: Context, status: ProposalStatus | None, kind: ProposalKind | None, page: PageRequest
+) -> ProposalList:
+    work = context.work()
+    if status is None:
+        entries = work.page(proposals.ever_raised(kind), page)
+        work.prefetch(proposals.proposal(entry.proposal_id) for entry in entries.values)
+        found, paging = [proposal_of(work, entry.proposal_id) for entry in entries.values], entries.paging()
+    else:
+        listed = work.page(proposals.with_status(status, kind), page)
+        # The index may still list a proposal that has just been decided.
+        found, paging = [it for it in listed.values if it.status is status], listed.paging()
+    paging["count"] = len(found)
+    return ProposalList(proposals=found, **paging)
+
+
+def audit_details(proposal: Proposal) -> dict[str, object]:
+    return proposal.model_dump(include={"proposal_id", "kind", "subject", "summary", "version"})

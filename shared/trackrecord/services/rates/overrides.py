@@ -1,0 +1,194 @@
+"""Rate templates, and capturing the overrides of what was quoted from them."""
+
+from datetime import datetime
+
+from trackrecord.domain.agents import Caller
+from trackrecord.domain.errors import Conflict, Forbidden, NotFound
+from trackrecord.domain.paging import PageRequest
+from trackrecord.domain.proposals.exact import plain
+from trackrecord.domain.proposals.models import ProposalKind
+from trackrecord.domain.rates.models import (
+    CommonMissList,
+    OverrideRecord,
+    OverrideSubmission,
+    RateChange,
+    RateOverride,
+    RateTemplate,
+    RateTemplateList,
+    RateTemplateRequest,
+    bare,
+)
+from trackrecord.domain.rates.patterns import UNASSESSED, OverridePattern, suggest_rate
+from trackrecord.domain.times import refuse_future
+from trackrecord.services.audit import log_event
+from trackrecord.services.context import Context
+from trackrecord.services.proposals.inbox import latest_proposal, raise_proposal, withdraw_proposal
+from trackrecord.services.rates.criteria import criteria_state_of
+from trackrecord.storage import agents, rates
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+_RATE = ProposalKind.RATE_TEMPLATE
+_MISS = ProposalKind.COMMON_MISS
+
+
+def read_template(context: Context, template_id: str) -> RateTemplate:
+    template = context.work().get(rates.template(template_id))
+    if template is None:
+        raise NotFound("rate_template_not_found", f"No rate template has the id {template_id!r}.")
+    return template
+
+
+def list_templates(context: Context, page: PageRequest) -> RateTemplateList:
+    listed = context.work().page(rates.all_templates(), page)
+    return RateTemplateList(rate_templates=listed.values, **listed.paging())
+
+
+def list_common_misses(context: Context, page: PageRequest) -> CommonMissList:
+    listed = context.work().page(rates.checklist(), page)
+    return CommonMissList(common_misses=listed.values, **listed.paging())
+
+
+def put_template(
+    context: Context, caller: Caller, template_id: str, request: RateTemplateRequest
+) -> RateTemplate:
+    def put(work: UnitOfWork) -> RateTemplate:
+        now = context.clock()
+        before = work.get(rates.template(template_id))
+        after = change_rate(work, template_id, request, caller.agent_id, now)
+        if after != before:
+            _reconsider_evidence(work, before, after, now)
+        return note_latest_proposal(work, after)
+
+    return context.transact(put)
+
+
+def change_rate(
+    work: UnitOfWork,
+    template_id: str,
+    request: RateTemplateRequest,
+    by: str,
+    now: datetime,
+    proposal_id: str | None = None,
+) -> RateTemplate:
+    before = work.get(rates.template(template_id))
+    terms = {name: getattr(before, name, None) if sent is None else sent for name, sent in request}
+    if before and before.but(**terms) == before:
+        return before
+    previous_rate = before.base_rate if before else None
+    change = RateChange.model_validate(
+        terms
+        | {"previous_rate": previous_rate, "changed_by": by, "changed_at": now, "proposal_id": proposal_id}
+    )
+    after = RateTemplate.after(change, template_id, before)
+    work.put(rates.template(template_id), after)
+    details = plain(change.model_dump(exclude={"changed_by", "changed_at"}))
+    log_event(work, "rate_changed", by, now, template_id=template_id, **details)
+    return after
+
+
+def note_latest_proposal(work: UnitOfWork, template: RateTemplate) -> RateTemplate:
+    proposal = latest_proposal(work, _RATE, (template.template_id,))
+    noted = template.noting(proposal) if proposal else template
+    if noted != template:
+        work.put(rates.template(template.template_id), noted)
+    return noted
+
+
+def _reconsider_evidence(
+    work: UnitOfWork, before: RateTemplate | None, after: RateTemplate, now: datetime
+) -> None:
+    """Rates in another currency or unit say nothing about the template as it now is."""
+    ref = rates.pattern(_RATE, after.template_id)
+    pattern = work.get(ref)
+    if pattern is None:
+        work.require_unchanged(ref)  # A first override may be arriving in the old currency.
+        return
+    currency, unit = (before.currency, before.unit) if before else (None, None)
+    if _differ(currency or pattern.tally.currency, after.currency) or _differ(unit, after.unit):
+        work.delete(ref)
+        withdraw_proposal(work, now, _RATE, (after.template_id,), "The template's currency or unit changed.")
+        return
+    work.put(ref, pattern.but(assessed_under=UNASSESSED))
+    if pattern.is_proposed:  # Nobody should decide on a change from a rate that is gone.
+        raise_proposal(work, now, _RATE, after.template_id, **suggest_rate(pattern, after)._asdict())
+
+
+def _differ(first: str | None, second: str | None) -> bool:
+    """What isn't stated agrees with anything."""
+    return first is not None and second is not None and bare(first) != bare(second)
+
+
+def record_override(
+    context: Context, caller: Caller, submission: OverrideSubmission, implied_currency: str | None = None
+) -> RateOverride:
+    """A retry gets the first answer again, and counts once. A file's signs may imply a currency."""
+
+    def record(work: UnitOfWork) -> RateOverride:
+        now = context.clock()
+        work.prefetch(
+            [
+                rates.criteria_state(_MISS),
+                rates.criteria_state(_RATE),
+                rates.pattern(_MISS, bare(submission.item)),
+            ]
+        )
+        if template_id := submission.template_id:
+            work.prefetch([rates.template(template_id), rates.pattern(_RATE, template_id)])
+        if earlier := check_override(work, caller, submission, now):
+            return earlier
+        template = work.get(rates.template(template_id)) if template_id else None
+        currency = template.currency if template else None
+        override = RateOverride.of(submission, caller, implied_currency or currency, now)
+        stored = OverrideRecord(
+            override=override, sent_currency=submission.currency, sent_time=submission.created_at
+        )
+        work.put(rates.override(caller.agent_id, submission.override_id), stored)
+        _count(work, _pattern(work, _MISS, bare(override.item), override.item), override)
+        if template_id:
+            work.require_unchanged(rates.template(template_id))  # Its currency may be changing.
+            pattern = _pattern(work, _RATE, template_id, template_id)
+            if not _differ(override.currency, currency or pattern.tally.currency):
+                _count(work, pattern, override)
+        return override
+
+    return context.transact(record)
+
+
+def check_override(
+    work: UnitOfWork, caller: Caller, submission: OverrideSubmission, now: datetime
+) -> RateOverride | None:
+    """Raises what recording would. Returns the override if it is recorded already."""
+    ref = rates.override(caller.agent_id, submission.override_id)
+    work.prefetch([ref])
+    if not caller.attests and not ((agent := work.get(agents.agent(caller.agent_id))) and agent.may_quote):
+        raise Forbidden("forbidden", "Overrides come from operators, hubs and agents marked may_quote.")
+    if submission.created_at:
+        refuse_future("created_at", submission.created_at, now)
+    earlier = work.get(ref)
+    if earlier and (different := earlier.differences(submission)):
+        raise Conflict(
+            "override_already_recorded",
+            f"The override {submission.override_id!r} is recorded with another {' and '.join(different)}. "
+            "Give a new override a new id.",
+            details={"identical": False},
+        )
+    return earlier.override if earlier else None
+
+
+def assumed_currency(work: UnitOfWork, submission: OverrideSubmission, *, or_items: bool) -> str | None:
+    """What amounts that state no currency are taken for: their template's, or else their item's."""
+    watched = [rates.pattern(_MISS, bare(submission.item))] if or_items else []
+    if template_id := submission.template_id:
+        if (template := work.get(rates.template(template_id))) and template.currency:
+            return template.currency
+        watched.insert(0, rates.pattern(_RATE, template_id))
+    return next((it.tally.currency for it in map(work.get, watched) if it and it.tally.currency), None)
+
+
+def _pattern(work: UnitOfWork, kind: ProposalKind, name: str, subject: str) -> OverridePattern:
+    return work.get(rates.pattern(kind, name)) or OverridePattern(kind=kind, name=name, subject=subject)
+
+
+def _count(work: UnitOfWork, pattern: OverridePattern, override: RateOverride) -> None:
+    counted = pattern.plus(override, criteria_state_of(work, pattern.kind).criteria)
+    work.put(rates.pattern(pattern.kind, pattern.name), counted)

@@ -1,0 +1,56 @@
+"""What the daily run works out over all providers: weights, rankings and the list of domains."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from trackrecord.services.context import Context
+from trackrecord.services.rebuild.coverage import EVERYONE, coverage_of, readable
+from trackrecord.services.rebuild.drift import Drift, drift_of
+from trackrecord.services.rebuild.scratch import add_items
+from trackrecord.services.reputation.daily import refresh_scores
+from trackrecord.storage import agents, audit, reputation
+from trackrecord.storage.batching import batches
+from trackrecord.storage.port import Item, Key, Table
+
+
+def is_weighed(item: Item) -> bool:
+    coverage = coverage_of(item.key)
+    return coverage is not None and coverage.kind in (reputation.RECORDS, reputation.RATER_TOTALS)
+
+
+def repeatable_run(live: Context, newest_receipt: datetime) -> datetime | None:
+    """The time of the last daily run, if nothing that it depends on has changed since."""
+    at = reputation.market().key
+    market = readable(reputation.MARKET, live.store.get_many([at]).get(at))
+    if market is None or market.weighed_at is None or not newest_receipt <= market.weighed_at <= live.clock():
+        return None
+    for event_type in ("agent_registered", "agent_updated"):
+        for event in live.work().each(audit.newest_first(event_type)):
+            if event.at < market.weighed_at:
+                break
+            if event.details.get("trusted") or (event_type == "agent_updated" and "trusted" in event.details):
+                return None
+    return market.weighed_at
+
+
+def repeat_run(live: Context, scratch: Context, at: datetime) -> Iterator[Key]:
+    """`scratch` holds every provider's replayed scores. Yields the keys of what the run adds to them."""
+    trusted = [agents.agent(agent.agent_id).key for agent in live.work().each(agents.trusted_agents())]
+    add_items(scratch.store, live.store.get_many([reputation.first_raters().key, *trusted]).values())
+    refresh_scores(scratch, at)
+    for item in scratch.store.scan(Table.EVIDENCE):
+        if (coverage := coverage_of(item.key)) and coverage.owner_of(item) == EVERYONE:
+            yield item.key
+
+
+def daily_drift(live: Context, repeated: Context | None, keys: Iterable[Key]) -> Iterator[Drift]:
+    """Without a repeated run the items may lag the evidence, and need only be readable and indexed."""
+    for some in batches(keys):
+        stored = live.store.get_many(some)
+        expected = repeated.store.get_many(some) if repeated else stored
+        for at in some:
+            coverage = coverage_of(at)
+            if coverage and (
+                drift := drift_of(coverage, at, stored.get(at), readable(coverage.kind, expected.get(at)))
+            ):
+                yield drift

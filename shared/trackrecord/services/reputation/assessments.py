@@ -1,0 +1,127 @@
+"""Gathering what bears on an agent's trust, for its report and for the daily job."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from trackrecord.domain.agents import Caller
+from trackrecord.domain.reputation.advice import DecidedEvidence, TrustAssessment
+from trackrecord.domain.reputation.incidents import Incident, IncidentKind, IncidentLog
+from trackrecord.domain.reputation.record import DomainRecord
+from trackrecord.domain.reputation.report import ReputationReport
+from trackrecord.domain.reputation.views import MAX_DOMAINS_SHOWN
+from trackrecord.domain.reviews.evidence import JobEntry, SignalKind
+from trackrecord.domain.reviews.models import Transaction
+from trackrecord.domain.reviews.signals import SignalState
+from trackrecord.services.context import Context
+from trackrecord.services.verification.outcomes import outcomes_of
+from trackrecord.storage import reputation, reviews
+from trackrecord.storage.layout import Ref
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+REVIEWS_SEARCHED = 500
+ENTRIES_RECOUNTED = 2000
+_TIMEOUT_WINDOW = timedelta(days=7)
+
+
+def read_report(context: Context, caller: Caller, agent_id: str) -> ReputationReport:
+    caller.require_to_speak_for(agent_id)
+    work, now = context.work(), context.clock()
+    assigned = [assignment.domain for assignment in work.each(reputation.assignments_of(agent_id))]
+    worked_in = [record for record in work.each(reputation.records_of(agent_id)) if record.counts.jobs]
+    busiest_first = [record.domain for record in sorted(worked_in, key=lambda it: -it.counts.jobs)]
+    domains = list(dict.fromkeys([*assigned, *busiest_first]))[:MAX_DOMAINS_SHOWN]
+    return ReputationReport.of(
+        agent_id, assessments_of(work, agent_id, domains, now), outcomes_of(work, agent_id), now
+    )
+
+
+def assessments_of(
+    work: UnitOfWork, agent_id: str, domains: Sequence[str], now: datetime
+) -> list[TrustAssessment]:
+    work.prefetch(ref for domain in domains for ref in _assessment_reads(agent_id, domain))
+    records = {
+        domain: work.get(reputation.record(agent_id, domain))
+        or DomainRecord(provider=agent_id, domain=domain)
+        for domain in domains
+    }
+    assignments = {domain: work.get(reputation.assignment(agent_id, domain)) for domain in domains}
+    # Both searches are dear, and most records give no cause for either.
+    may_time_out = any(record.counts.infrastructure_failures for record in records.values())
+    cites_reviews = any(
+        record.counts.bad_reviews and (assignments[domain] or record.is_degrading(now))
+        for domain, record in records.items()
+    )
+    timeouts = _chronic_timeouts(work, agent_id, now) if may_time_out else {}
+    reviewed = (
+        reputation.reviewed_jobs(work, agent_id, REVIEWS_SEARCHED, newest=True) if cites_reviews else []
+    )
+    return [
+        TrustAssessment(
+            record=records[domain],
+            assignment=assignments[domain],
+            incidents=_incidents(work, agent_id, domain, reviewed),
+            timeouts=timeouts.get(domain, ()),
+            decided=work.get(reputation.decided_evidence(agent_id, domain)) or DecidedEvidence(),
+            now=now,
+        )
+        for domain in domains
+    ]
+
+
+def _assessment_reads(agent_id: str, domain: str) -> list[Ref[Any]]:
+    return [
+        reputation.record(agent_id, domain),
+        reputation.assignment(agent_id, domain),
+        reputation.decided_evidence(agent_id, domain),
+        *(reputation.incidents(agent_id, domain, kind) for kind in IncidentKind),
+    ]
+
+
+def _incidents(
+    work: UnitOfWork, agent_id: str, domain: str, reviewed: Sequence[Transaction]
+) -> Mapping[IncidentKind, Sequence[Incident]]:
+    logs = {
+        kind: work.get(reputation.incidents(agent_id, domain, kind)) or IncidentLog() for kind in IncidentKind
+    }
+    for job in reviewed:
+        if job.review and job.review.is_bad and job.domain == domain:
+            logs[IncidentKind.FAILURE] = logs[IncidentKind.FAILURE].adding(
+                Incident.of(job), job.review.received_at
+            )
+    return {kind: log.incidents for kind, log in logs.items()}
+
+
+def _chronic_timeouts(work: UnitOfWork, agent_id: str, now: datetime) -> Mapping[str, Sequence[Incident]]:
+    """The heartbeat's signal is about a skill, so its jobs are looked up for their domains."""
+    signals = (state.signal(now) for state in _timeout_states(work, agent_id, now))
+    points = [point for signal in signals if signal for point in signal.evidence.transactions]
+    refs = [reviews.transaction(point.requester_agent, point.transaction_id) for point in points]
+    work.prefetch(refs)
+    by_domain = defaultdict(list)
+    for job in filter(None, map(work.get, refs)):
+        by_domain[job.domain].append(Incident.of(job, job.received_at.timestamp()))
+    return by_domain
+
+
+def _timeout_states(work: UnitOfWork, agent_id: str, now: datetime) -> list[SignalState]:
+    """An adjustment clears the provider's own signal. It mustn't hide the week from operators as well."""
+    state, stored = reviews.state_with_signals(work, agent_id)
+    states = [state for state in stored if state.kind is SignalKind.CHRONIC_TIMEOUT]
+    since = now - _TIMEOUT_WINDOW
+    recounted = {
+        it.skill_id: SignalState(kind=it.kind, skill_id=it.skill_id)
+        for it in states
+        if it.quiet_since > since
+    }
+    if state and recounted:
+        entries = islice(reviews.evidence(work, agent_id, since, state.last_receipt), ENTRIES_RECOUNTED)
+        changes = (entry.change() for entry in entries if isinstance(entry, JobEntry))
+        for job, sign in (side for change in changes for side in change.sides()):
+            if job.skill_id in recounted:
+                recounted[job.skill_id] = recounted[job.skill_id].counting(job, sign, now)
+    return [
+        recounted[it.skill_id] if it.skill_id in recounted and not it.signal(now) else it for it in states
+    ]

@@ -1,0 +1,133 @@
+"""What is derived from an entry, in the same commit. Replaying a provider's entries rebuilds all of it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from trackrecord.domain.reviews.counts import NOTHING
+from trackrecord.domain.reviews.evidence import (
+    AdjustmentEntry,
+    Change,
+    Entry,
+    JobEntry,
+    ProbeEntry,
+    SignalKind,
+)
+from trackrecord.domain.reviews.experience import Experience
+from trackrecord.domain.reviews.pending import pending_entries
+from trackrecord.domain.reviews.relationship import Relationship
+from trackrecord.domain.reviews.reliability import ProviderState
+from trackrecord.domain.reviews.signals import SignalState, kinds_touched_by
+from trackrecord.services.reputation.projection import reputation_reads, update_reputation
+from trackrecord.storage import reviews
+from trackrecord.storage.layout import Ref
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+
+class Projection(NamedTuple):
+    reads: Callable[[Change], Iterable[Ref[Any]]]  # named beforehand, so that all are fetched at once
+    apply: Callable[[UnitOfWork, Change], None]
+
+
+def project(work: UnitOfWork, entries: Sequence[Entry]) -> None:
+    changes = [entry.change() for entry in entries if isinstance(entry, JobEntry)]
+    work.prefetch(
+        ref for change in changes for projection in _PROJECTIONS for ref in projection.reads(change)
+    )
+    for change in changes:
+        for projection in _PROJECTIONS:
+            projection.apply(work, change)
+    for entry in entries:
+        if isinstance(entry, ProbeEntry):
+            _count_probe(work, entry)
+        elif isinstance(entry, AdjustmentEntry) and entry.signal:
+            state = _signal_state(work, entry.provider_agent, entry.skill_id, entry.signal)
+            work.put(
+                reviews.signal_state(entry.provider_agent, entry.skill_id, entry.signal),
+                state.quieted(entry.received_at),
+            )
+
+
+def provider_state_of(work: UnitOfWork, provider: str) -> ProviderState:
+    return work.get(reviews.provider_state(provider)) or ProviderState(provider_agent=provider)
+
+
+def _count_probe(work: UnitOfWork, probe: ProbeEntry) -> None:
+    state = provider_state_of(work, probe.provider_agent)
+    overall, attested = (tally.after_probe(probe.available) for tally in (state.overall, state.attested))
+    work.put(reviews.provider_state(probe.provider_agent), state.but(overall=overall, attested=attested))
+
+
+def _reliability_reads(change: Change) -> list[Ref[Any]]:
+    return [reviews.relationship(change.provider_agent, change.requester_agent)]
+
+
+def _update_reliability(work: UnitOfWork, change: Change) -> None:
+    ref = reviews.relationship(change.provider_agent, change.requester_agent)
+    before = work.get(ref) or Relationship()
+    after = before.after(change)
+    if after != before:
+        work.put(ref, after)
+    state = provider_state_of(work, change.provider_agent)
+    overall = state.overall.after(change, bool(after.hires) - bool(before.hires))
+    attested = state.attested.after(
+        change.attested_only(), bool(after.attested_hires) - bool(before.attested_hires)
+    )
+    work.put(reviews.provider_state(change.provider_agent), state.but(overall=overall, attested=attested))
+
+
+def _experience_reads(change: Change) -> list[Ref[Any]]:
+    return [reviews.experience(job) for job, _ in change.sides()]
+
+
+def _update_experience(work: UnitOfWork, change: Change) -> None:
+    for job, sign in change.sides():
+        ref = reviews.experience(job)
+        experience = (work.get(ref) or Experience.starting_with(job)).counting(job, sign)
+        if experience.counts == NOTHING:
+            work.delete(ref)
+        else:
+            work.put(ref, experience)
+
+
+def _signal_reads(change: Change) -> list[Ref[Any]]:
+    return [
+        reviews.signal_state(change.provider_agent, job.skill_id, kind)
+        for job, _ in change.sides()
+        for kind in kinds_touched_by(job)
+    ]
+
+
+def _update_signals(work: UnitOfWork, change: Change) -> None:
+    updated: dict[tuple[str, SignalKind], SignalState] = {}
+    for job, sign in change.sides():
+        for kind in kinds_touched_by(job):
+            state = updated.get((job.skill_id, kind)) or _signal_state(
+                work, change.provider_agent, job.skill_id, kind
+            )
+            updated[job.skill_id, kind] = state.counting(job, sign, change.at)
+    for (skill_id, kind), state in updated.items():
+        if state != _signal_state(work, change.provider_agent, skill_id, kind):
+            work.put(reviews.signal_state(change.provider_agent, skill_id, kind), state)
+
+
+def _signal_state(work: UnitOfWork, provider: str, skill_id: str, kind: SignalKind) -> SignalState:
+    return work.get(reviews.signal_state(provider, skill_id, kind)) or SignalState(
+        kind=kind, skill_id=skill_id
+    )
+
+
+def _update_pending(work: UnitOfWork, change: Change) -> None:
+    # An entry that has lapsed is left to the daily job.
+    for entry in pending_entries(change.before, change.at):
+        work.delete(reviews.pending(entry))
+    for entry in pending_entries(change.after, change.at):
+        work.overwrite(reviews.pending(entry), entry)
+
+
+_PROJECTIONS = (
+    Projection(_reliability_reads, _update_reliability),
+    Projection(_experience_reads, _update_experience),
+    Projection(_signal_reads, _update_signals),
+    Projection(lambda _: (), _update_pending),
+    Projection(reputation_reads, update_reputation),
+)

@@ -1,0 +1,191 @@
+"""Submitting, retracting and answering reviews, and logging what a provider changed."""
+
+import uuid
+from datetime import datetime, timedelta
+
+from trackrecord.domain.agents import Caller
+from trackrecord.domain.errors import Conflict, Invalid, NotFound
+from trackrecord.domain.reviews import rules
+from trackrecord.domain.reviews.evidence import AdjustmentEntry, Entry, Reply, ReviewEntry, WithdrawalEntry
+from trackrecord.domain.reviews.models import ReplySubmission, Review, ReviewSubmission, Transaction
+from trackrecord.domain.reviews.signals import AdjustmentRequest
+from trackrecord.domain.reviews.views import FullFeedback, Receipt, Retraction, Skipped
+from trackrecord.services.context import Context
+from trackrecord.services.reviews.log import (
+    annotate_review,
+    append_entries,
+    append_once,
+    logged_review,
+    next_received_at,
+)
+from trackrecord.services.reviews.transactions import (
+    corrections,
+    first_report,
+    load_record,
+    log_review_event,
+    within_one_owner,
+)
+from trackrecord.storage import reviews
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+_RETRY_WINDOW = timedelta(minutes=10)
+
+
+def submit_review(context: Context, caller: Caller, submission: ReviewSubmission) -> Receipt | Skipped:
+    def submit(work: UnitOfWork) -> Receipt | Skipped:
+        outcome, entries = _judge(context, work, caller, submission)
+        append_entries(work, *entries)
+        return outcome
+
+    return context.transact(submit)
+
+
+def check_review(context: Context, caller: Caller, submission: ReviewSubmission) -> Receipt | Skipped:
+    """What `submit_review` would answer or raise, the caps on self-reports aside. Nothing is stored."""
+    return _judge(context, context.work(), caller, submission)[0]
+
+
+def _judge(
+    context: Context, work: UnitOfWork, caller: Caller, submission: ReviewSubmission
+) -> tuple[Receipt | Skipped, list[Entry]]:
+    now = context.clock()
+    rules.check_reporter(caller, submission)
+    recorded = load_record(work, submission)
+    if recorded:
+        rules.check_same_job(recorded, submission)
+        rules.check_unreviewed(recorded, submission)
+    elif context.settings.require_attested_transactions and not caller.attests:
+        raise NotFound(
+            "transaction_not_found", "No hub has recorded this transaction, so it can't be reviewed yet."
+        )
+    if within_one_owner(work, submission):
+        raise Invalid.field(
+            "provider_agent", "agents of one owner can't review each other", "same_owner_review"
+        )
+    timestamp = submission.timestamp or now
+    rules.check_time(caller, "timestamp", timestamp, now)
+
+    entries: list[Entry] = []
+    job = recorded or rules.new_transaction(caller, submission, timestamp, now)
+    if (
+        recorded
+        and (failure := rules.failure_after_review(recorded, submission)) is not recorded.failure_reason
+    ):
+        job = recorded.but(failure_reason=failure, was_hire=recorded.is_hire)
+        entries = corrections(work, recorded, job, now)
+    if job.failure_reason and job.infrastructure_failed:
+        return Skipped(reason=job.failure_reason), entries if recorded else [first_report(work, job, now)]
+
+    entry = _review_entry(work, caller, submission, job, timestamp, now, records_transaction=recorded is None)
+    return Receipt(feedback_id=entry.review.feedback_id, received_at=entry.received_at), [*entries, entry]
+
+
+def _review_entry(
+    work: UnitOfWork,
+    caller: Caller,
+    submission: ReviewSubmission,
+    job: Transaction,
+    timestamp: datetime,
+    now: datetime,
+    records_transaction: bool,
+) -> ReviewEntry:
+    opinion = rules.opinion(submission, rules.check_rating(submission, job.failure_reason))
+    received_at = next_received_at(work, job.provider_agent, now)
+    review = Review.model_validate(
+        opinion
+        | {"feedback_id": str(uuid.uuid4()), "received_at": received_at}
+        | {"timestamp": timestamp, "sent_by_hub": caller.attests}
+    )
+    job = job.but(review=review, received_at=received_at if records_transaction else job.received_at)
+    return ReviewEntry(
+        type="review", received_at=received_at, transaction=job, records_transaction=records_transaction
+    )
+
+
+def retract_review(
+    context: Context, caller: Caller, transaction_id: str, requester: str | None
+) -> Retraction:
+    requester = requester or caller.agent_id
+    caller.require_to_speak_for(requester)
+
+    def retract(work: UnitOfWork) -> Retraction:
+        now = context.clock()
+        job = work.get(reviews.transaction(requester, transaction_id))
+        if job and job.retracted_feedback_id:
+            raise Conflict(
+                "feedback_already_retracted",
+                "This review is retracted already.",
+                details={"feedback_id": job.retracted_feedback_id, "identical": True},
+            )
+        if job is None or job.review is None:
+            raise _no_review(requester, transaction_id)
+        work.prefetch([reviews.provider_state(job.provider_agent)])
+        annotate_review(work, job, job.review, withdrawn="retracted")
+        entry = WithdrawalEntry(
+            type="retracted", received_at=next_received_at(work, job.provider_agent, now), transaction=job
+        )
+        append_entries(work, entry)
+        log_review_event(work, "feedback_retracted", caller, job, now)
+        return Retraction.of(entry)
+
+    return context.transact(retract)
+
+
+def reply_to_review(
+    context: Context, caller: Caller, transaction_id: str, reply: ReplySubmission
+) -> FullFeedback:
+    def add_reply(work: UnitOfWork) -> ReviewEntry:
+        job = work.get(reviews.transaction(reply.requester_agent, transaction_id))
+        # Another provider hears the same as for no review at all, and learns nothing of the job.
+        if job is None or job.review is None or not caller.speaks_for(job.provider_agent):
+            raise _no_review(reply.requester_agent, transaction_id)
+        logged = logged_review(work, job, job.review)
+        if logged.withdrawn:  # since the job was read
+            raise _no_review(reply.requester_agent, transaction_id)
+        if earlier := logged.reply:
+            raise Conflict(
+                "reply_already_added",
+                "A review takes one reply.",
+                details={"identical": earlier.text == reply.text},
+            )
+        return annotate_review(
+            work, job, job.review, reply=Reply(text=reply.text, replied_at=context.clock())
+        )
+
+    return FullFeedback.of(context.transact(add_reply))
+
+
+def log_adjustment(
+    context: Context, caller: Caller, provider: str, request: AdjustmentRequest
+) -> AdjustmentEntry:
+    caller.require_to_speak_for(provider)
+    request_id = request.request_id
+    once = reviews.request("adjustment", provider, caller.agent_id, request_id) if request_id else None
+
+    def log(work: UnitOfWork) -> AdjustmentEntry:
+        entry = AdjustmentEntry(
+            provider_agent=provider,
+            received_at=context.clock(),
+            **request.pick("skill_id", "description", "signal"),
+        )
+        if once is None and (last := _just_logged(work, entry)):
+            return last
+        return append_once(work, once, entry, reviews.adjustment)
+
+    return context.transact(log)
+
+
+def _just_logged(work: UnitOfWork, entry: AdjustmentEntry) -> AdjustmentEntry | None:
+    """The same words, soon after and with no evidence in between, are a retry."""
+    state = work.get(reviews.provider_state(entry.provider_agent))
+    if state is None or entry.received_at - state.last_receipt > _RETRY_WINDOW:
+        return None
+    last = work.get(reviews.adjustment(entry.provider_agent, state.last_receipt))
+    return last if last == entry.but(received_at=state.last_receipt) else None
+
+
+def _no_review(requester: str, transaction_id: str) -> NotFound:
+    return NotFound(
+        "feedback_not_found",
+        f"No review by {requester!r} of {transaction_id!r} is yours to act on. Check the requester.",
+    )

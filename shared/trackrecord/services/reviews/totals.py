@@ -1,0 +1,86 @@
+"""Folding a provider's new evidence into its daily totals."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from functools import partial
+
+from trackrecord.domain.reviews.counts import NOTHING
+from trackrecord.domain.reviews.evidence import JobEntry
+from trackrecord.domain.reviews.summaries import (
+    DailyTotal,
+    StaleWeek,
+    TotalsMark,
+    daily_changes,
+    weeks_changed_by,
+)
+from trackrecord.services.context import Context
+from trackrecord.services.reviews.projections import provider_state_of
+from trackrecord.storage import reviews
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+# A commit holds 100 items: the mark, and these days with their weeks. One entry can add four days.
+_DAYS_PER_COMMIT = 40
+_ENTRIES_PER_COMMIT = 5000
+
+
+def providers_with_new_entries(context: Context, _at: datetime) -> Iterator[str]:
+    return (state.provider_agent for state in reviews.awaiting_totals(context.work()))
+
+
+def update_totals(context: Context, provider: str, _at: datetime) -> None:
+    """The totals and the mark move together, so a worker that dies or runs twice counts nothing twice."""
+    state = provider_state_of(context.work(), provider)
+    if not state.awaits_totals:
+        return
+    fold_through(context, provider, state.last_receipt)
+    context.transact(partial(_mark_done, provider=provider, through=state.last_receipt))
+
+
+def fold_through(context: Context, provider: str, through: datetime) -> None:
+    while not context.transact(partial(_fold_some, provider=provider, through=through)):
+        pass
+
+
+def _fold_some(work: UnitOfWork, provider: str, through: datetime) -> bool:
+    mark = (work.get(reviews.totals_mark(provider)) or TotalsMark()).through
+    if mark >= through:
+        return True
+    days: dict[tuple[object, str], DailyTotal] = {}
+    weeks: set[date] = set()
+    # The mark moves only over entries that were read: the state can show before its commit's entry does.
+    reached, is_full = mark, False
+    for count, entry in enumerate(reviews.evidence(work, provider, mark, through), start=1):
+        reached = entry.received_at
+        weeks |= weeks_changed_by(entry)
+        if isinstance(entry, JobEntry):
+            for (day, skill_id), counts in daily_changes(entry.change()).items():
+                so_far = days.get((day, skill_id)) or DailyTotal(day=day, skill_id=skill_id)
+                days[day, skill_id] = so_far.but(counts=so_far.counts.plus(counts))
+        if max(len(days), len(weeks)) >= _DAYS_PER_COMMIT or count >= _ENTRIES_PER_COMMIT:
+            is_full = True
+            break
+    _add_to_totals(work, provider, list(days.values()))
+    for week in (StaleWeek(provider_agent=provider, week_start=monday) for monday in weeks):
+        work.overwrite(reviews.stale_week(week), week)
+    if reached > mark:
+        work.put(reviews.totals_mark(provider), TotalsMark(through=reached))
+    return not is_full
+
+
+def _add_to_totals(work: UnitOfWork, provider: str, additions: list[DailyTotal]) -> None:
+    refs = [reviews.daily_total(provider, addition.day, addition.skill_id) for addition in additions]
+    work.prefetch(refs)
+    for ref, addition in zip(refs, additions, strict=True):
+        stored = work.get(ref)
+        total = addition.but(counts=stored.counts.plus(addition.counts)) if stored else addition
+        if total.counts == NOTHING:
+            work.delete(ref)
+        else:
+            work.put(ref, total)
+
+
+def _mark_done(work: UnitOfWork, provider: str, through: datetime) -> None:
+    state = provider_state_of(work, provider)
+    mark = work.get(reviews.totals_mark(provider)) or TotalsMark()
+    if state.awaits_totals and state.last_receipt == through <= mark.through:
+        work.put(reviews.provider_state(provider), state.but(awaits_totals=False))

@@ -1,0 +1,142 @@
+"""Recording transactions and health probes."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from trackrecord.domain.agents import Caller, share_an_owner
+from trackrecord.domain.errors import Forbidden, Invalid
+from trackrecord.domain.ids import normalise_id
+from trackrecord.domain.reviews import rules
+from trackrecord.domain.reviews.evidence import Entry, ProbeEntry, TransactionEntry, WithdrawalEntry
+from trackrecord.domain.reviews.models import JobReport, Transaction, TransactionReport
+from trackrecord.domain.reviews.pending import LAPSE_AFTER, MAX_SELF_REPORTED_PENDING, awaits_review
+from trackrecord.domain.reviews.views import RecordedTransaction
+from trackrecord.services.audit import log_event
+from trackrecord.services.context import Context
+from trackrecord.services.reviews.log import annotate_review, append_entries, append_once, next_received_at
+from trackrecord.storage import agents, reviews
+from trackrecord.storage.layout import Ref
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+_PARTIES = ("transaction_id", "requester_agent", "provider_agent")
+
+
+def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
+    """What a report of a job needs before anything else, from fields that may not be valid."""
+    try:
+        job_id, requester, provider = (normalise_id(sent[name]) for name in _PARTIES)
+    except (KeyError, TypeError, ValueError):
+        return []
+    parties = [agents.agent(requester), agents.agent(provider)]
+    return [reviews.transaction(requester, job_id), reviews.provider_state(provider), *parties]
+
+
+def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
+    work.prefetch(first_reads(report.pick(*_PARTIES)))
+    return work.get(reviews.transaction(report.requester_agent, report.transaction_id))
+
+
+def within_one_owner(work: UnitOfWork, report: JobReport) -> bool:
+    requester, provider = report.requester_agent, report.provider_agent
+    return share_an_owner(
+        requester, work.get(agents.agent(requester)), provider, work.get(agents.agent(provider))
+    )
+
+
+def record_transaction(context: Context, caller: Caller, report: TransactionReport) -> RecordedTransaction:
+    rules.check_reporter(caller, report)
+    if context.settings.require_attested_transactions and not caller.attests:
+        raise Forbidden(
+            "attestation_required", "This service takes transactions from hubs and operators only."
+        )
+
+    def record(work: UnitOfWork) -> Transaction:
+        now = context.clock()
+        rules.check_time(caller, "completed_at", report.completed_at, now)
+        recorded = load_record(work, report)
+        job = rules.new_transaction(caller, report, report.completed_at, now)
+        job = job.but(same_owner=within_one_owner(work, report))
+        if recorded is None:
+            _check_room_for_pending(work, job, now)
+            entry = first_report(work, job, now)
+            append_entries(work, entry)
+            return entry.transaction
+        return _override(work, caller, recorded, job, now) if rules.overrides(recorded, job) else recorded
+
+    return RecordedTransaction.of(context.transact(record))
+
+
+def _check_room_for_pending(work: UnitOfWork, job: Transaction, now: datetime) -> None:
+    if job.attested or not awaits_review(job, now):
+        return
+    waiting = reviews.self_reported_pending(job.requester_agent, job.provider_agent, now - LAPSE_AFTER)
+    if len(work.first(waiting, MAX_SELF_REPORTED_PENDING)) == MAX_SELF_REPORTED_PENDING:
+        raise Invalid(
+            "self_report_limit",
+            f"You have {MAX_SELF_REPORTED_PENDING} unreviewed self-reported transactions with this "
+            "provider. Review some first, or have a hub record this one.",
+        )
+
+
+def record_probe(
+    context: Context, provider: str, available: bool, sender: str = "", request_id: str | None = None
+) -> ProbeEntry:
+    request = reviews.request("probe", provider, sender, request_id) if request_id else None
+
+    def record(work: UnitOfWork) -> ProbeEntry:
+        entry = ProbeEntry(provider_agent=provider, received_at=context.clock(), available=available)
+        return append_once(work, request, entry, reviews.probe)
+
+    return context.transact(record)
+
+
+def first_report(work: UnitOfWork, job: Transaction, now: datetime) -> TransactionEntry:
+    received_at = next_received_at(work, job.provider_agent, now)
+    job = job.but(received_at=received_at)
+    return TransactionEntry(provider_agent=job.provider_agent, received_at=received_at, transaction=job)
+
+
+def corrections(work: UnitOfWork, recorded: Transaction, job: Transaction, now: datetime) -> list[Entry]:
+    """One entry for each provider concerned."""
+    return [
+        TransactionEntry(
+            provider_agent=provider,
+            received_at=next_received_at(work, provider, now),
+            transaction=job,
+            replaces=recorded,
+        )
+        for provider in dict.fromkeys((recorded.provider_agent, job.provider_agent))
+    ]
+
+
+def _override(
+    work: UnitOfWork, caller: Caller, recorded: Transaction, job: Transaction, now: datetime
+) -> Transaction:
+    entries: list[Entry] = []
+    if recorded.review and rules.voids_review(recorded, job):
+        received_at = next_received_at(work, recorded.provider_agent, now)
+        entries.append(WithdrawalEntry(type="voided", received_at=received_at, transaction=recorded))
+        annotate_review(work, recorded, recorded.review, withdrawn="voided")
+        log_review_event(work, "feedback_voided", caller, recorded, now)
+        recorded = recorded.but(review=None)
+    job = job.but(review=recorded.review, retracted_feedback_id=recorded.retracted_feedback_id)
+    if job.provider_agent == recorded.provider_agent:
+        job = job.but(received_at=recorded.received_at)
+    if job.review:
+        annotate_review(work, job, job.review, attested_as=job)
+    append_entries(work, *entries, *corrections(work, recorded, job, now))
+    return job
+
+
+def log_review_event(
+    work: UnitOfWork, event_type: str, caller: Caller, job: Transaction, now: datetime
+) -> None:
+    log_event(
+        work,
+        event_type,
+        caller.agent_id,
+        now,
+        feedback_id=job.review.feedback_id if job.review else None,
+        **job.pick(*_PARTIES),
+    )

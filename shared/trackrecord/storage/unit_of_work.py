@@ -1,0 +1,165 @@
+"""A unit of work: typed reads, and writes that commit together only if what they read still stands."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, Generic, TypedDict
+
+from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
+from trackrecord.storage.layout import DUE_SHARDS, ItemKind, M, Range, Ref, key, stamp
+from trackrecord.storage.port import (
+    HIGHEST,
+    Check,
+    Condition,
+    Delete,
+    Expect,
+    Index,
+    Item,
+    Key,
+    Put,
+    Query,
+    Store,
+    Write,
+)
+
+
+class Paging(TypedDict):
+    count: int
+    next_cursor: str | None
+    has_more: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Listed(Generic[M]):
+    values: list[M]
+    cursor: str  # resumes after the last value, whether or not more follow yet
+    has_more: bool
+
+    def paging(self) -> Paging:
+        cursor = self.cursor if self.has_more else None
+        return Paging(count=len(self.values), next_cursor=cursor, has_more=self.has_more)
+
+
+class UnitOfWork:
+    def __init__(self, store: Store, preloaded: Mapping[Key, Item | None] | None = None) -> None:
+        self._store = store
+        self._read: dict[Key, Item | None] = dict(preloaded or {})
+        self._values: dict[Key, Any] = {}
+        self._wanted: list[Key] = []
+        self._written: dict[Key, tuple[ItemKind[Any], Condition]] = {}
+        self._checked: set[Key] = set()
+
+    def prefetch(self, refs: Iterable[Ref[Any]]) -> None:
+        """Have these fetched along with the next read, to save round trips."""
+        self._wanted.extend(ref.key for ref in refs)
+
+    def get(self, ref: Ref[M]) -> M | None:
+        """The value as this unit of work has left it. Each item is read from the store once."""
+        if ref.key not in self._values:
+            if ref.key not in self._read:
+                self._fetch(ref.key)
+            item = self._read[ref.key]
+            self._values[ref.key] = item and ref.kind.decode(item)
+        value: M | None = self._values[ref.key]
+        return value
+
+    def page(
+        self, span: Range[M], request: PageRequest, follows: Callable[[M, str], bool] | None = None
+    ) -> Listed[M]:
+        """One page of an API list. Like every range read, it doesn't see this unit's own writes.
+
+        In a log, `follows` says whether a value may come next after a position. The page ends where not.
+        """
+        name = f"{span.query.table}/{span.query.index}/{span.query.partition}"
+        query = replace(span.query, after=read_cursor(name, request.cursor), limit=request.limit)
+        items, has_more = self._store.query(query)
+        values = self._decode(span, items)
+        positions = [query.after or query.low, *map(query.position_of, items)]
+        end = len(items)
+        if follows:
+            gaps = (n for n, value in enumerate(values) if not follows(value, max(query.low, positions[n])))
+            end = next(gaps, end)
+        return Listed(values[:end], write_cursor(name, positions[end]), has_more and end == len(items))
+
+    def first(self, span: Range[M], limit: int) -> list[M]:
+        """Up to `limit` values from one query; fewer if they pass 1 MB."""
+        return self._decode(span, self._store.query(replace(span.query, limit=limit)).items)
+
+    def each(self, span: Range[M]) -> Iterator[M]:
+        """The whole range in flat memory. To change a value, `get` it first."""
+        for items in self._pages(span.query):
+            yield from self._decode(span, items)
+
+    def load(self, query: Query) -> list[Key]:
+        """Read a table range that holds several kinds; `get` then finds those items without a round trip."""
+        items = [item for page in self._pages(query) for item in page]
+        for item in items:
+            self._read.setdefault(item.key, item)
+        return [item.key for item in items]
+
+    def due(self, kind: ItemKind[M], work_list: str, until: datetime | None = None) -> Iterator[M]:
+        """The values whose lookup entry, made by `layout.due`, has come due."""
+        high = f"{stamp(until)}#{HIGHEST}" if until else HIGHEST
+        for shard in range(DUE_SHARDS):
+            yield from self.each(kind.indexed(Index.LOOKUP, key("due", work_list, str(shard)), high=high))
+
+    def put(self, ref: Ref[M], value: M) -> None:
+        """Replace what was read, or add a new item: the commit fails if someone else got there first."""
+        self._stage(ref, value, self._as_read(ref.key, otherwise=Expect.ABSENT))
+
+    def overwrite(self, ref: Ref[M], value: M) -> None:
+        """Write without reading, where another item of the commit guards against races."""
+        self._stage(ref, value, self._as_read(ref.key, otherwise=Expect.ANYTHING))
+
+    def delete(self, ref: Ref[Any]) -> None:
+        self._stage(ref, None, self._as_read(ref.key, otherwise=Expect.ANYTHING))
+
+    def require_unchanged(self, ref: Ref[Any]) -> None:
+        """Fail the commit if an item that was only read has changed since."""
+        self.get(ref)
+        self._checked.add(ref.key)
+
+    def commit(self) -> None:
+        rev = secrets.token_urlsafe(8)
+        writes: list[Write] = []
+        for at, (kind, expect) in self._written.items():
+            value = self._values[at]
+            writes.append(Delete(at, expect) if value is None else Put(kind.encode(at, value, rev), expect))
+        if writes:
+            checks = [
+                Check(at, self._as_read(at, Expect.ABSENT)) for at in self._checked - self._written.keys()
+            ]
+            self._store.commit([*writes, *checks])
+
+    def _stage(self, ref: Ref[Any], value: object, expect: Condition) -> None:
+        self._values[ref.key] = value
+        self._written.setdefault(ref.key, (ref.kind, expect))
+
+    def _as_read(self, at: Key, otherwise: Expect) -> Condition:
+        if at not in self._read:
+            return otherwise
+        item = self._read[at]
+        return item.rev if item else Expect.ABSENT
+
+    def _fetch(self, needed: Key) -> None:
+        keys = [at for at in dict.fromkeys([needed, *self._wanted]) if at not in self._read]
+        self._wanted.clear()
+        found = self._store.get_many(keys)
+        self._read.update({at: found.get(at) for at in keys})
+
+    def _pages(self, query: Query) -> Iterator[list[Item]]:
+        while True:
+            page = self._store.query(query)
+            yield page.items
+            if not page.has_more:
+                return
+            query = replace(query, after=query.position_of(page.items[-1]))
+
+    def _decode(self, span: Range[M], items: list[Item]) -> list[M]:
+        if span.query.index is Index.LOOKUP:
+            whole = self._store.get_many([item.key for item in items])
+            # The index may lag behind an item that has since left this range of it.
+            current = (whole[hit.key] for hit in items if hit.key in whole)
+            items = [item for item in current if span.query.covers(item.lookup)]
+        return [span.kind.decode(item) for item in items]

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.figures import Figure
 from benchmarks.market import DETAIL, PROVIDER, RATINGS
-from trackrecord_cli.client import Client
+from trackrecord.client import Client
 
 CLIENTS = 4
 REVIEWS_EACH = 1000  # under the write limit

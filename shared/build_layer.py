@@ -18,9 +18,8 @@ def build(layer: Path) -> None:
     packages = layer / "python"
     install(packages, "aarch64")
     add_extensions(packages, "x86_64")
-    shutil.copytree(
-        SOURCE / "trackrecord", packages / "trackrecord", ignore=shutil.ignore_patterns("__pycache__")
-    )
+    unused = shutil.ignore_patterns("__pycache__", "client")  # The client needs httpx, which the layer lacks.
+    shutil.copytree(SOURCE / "trackrecord", packages / "trackrecord", ignore=unused)
     shutil.rmtree(packages / "bin", ignore_errors=True)
     for service in (packages / "botocore" / "data").iterdir():
         if service.is_dir() and service.name not in AWS_SERVICES:

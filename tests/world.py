@@ -8,13 +8,13 @@ from datetime import UTC, datetime, timedelta
 import httpx
 from moto import mock_aws
 
+from trackrecord.client import Client
 from trackrecord.domain.ids import id_to_path
 from trackrecord.services.agents import bootstrap_operator
 from trackrecord.services.context import Context
 from trackrecord.services.settings import Settings
 from trackrecord.storage.dynamodb import DynamoStore, dynamodb_client
 from trackrecord.storage.sqlite import SqliteStore
-from trackrecord_cli.client import Client
 from trackrecord_cli.local.gateway import Gateway
 from trackrecord_cli.local.jobs import run_job
 from trackrecord_cli.local.tables import create_tables

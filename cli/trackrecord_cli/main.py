@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from trackrecord.client import TrackrecordError
 from trackrecord.domain.errors import Refusal
-from trackrecord_cli.client import TrackrecordError
 from trackrecord_cli.commands import (
     agents,
     backtest,

@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from tests.world import URL
-from trackrecord_cli.client import Client
+from trackrecord.client import Client
 
 
 class Line(httpx.BaseTransport):

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from tests.world import URL
-from trackrecord_cli.client import ApiError, Client, TrackrecordError, Unreachable
+from trackrecord.client import ApiError, Client, TrackrecordError, Unreachable
 
 
 def busy(status=503, wait=None):
@@ -174,6 +174,12 @@ def test_decimals_travel_as_numbers_with_every_digit(line):
 def test_what_json_cannot_hold_is_an_error_and_is_not_dropped(line, fields):
     with pytest.raises(TrackrecordError, match="JSON"):
         line.client("buyer").review("t1", "seller", "tts", 5, **fields)
+
+
+def test_a_decimal_too_long_to_write_out_is_refused_unsent(line):
+    with pytest.raises(TrackrecordError, match="too many digits"):
+        line.client("operator").set_rate_template("tts", Decimal("1e9999999"))
+    assert line.requests == []
 
 
 def test_the_environments_key_goes_only_to_the_environments_url(line, monkeypatch):

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from tests.world import URL
-from trackrecord_cli.client import ApiError, Client, TrackrecordError, Unreachable
-from trackrecord_cli.client.pulse import Pulse, PulseFileError
+from trackrecord.client import ApiError, Client, TrackrecordError, Unreachable
+from trackrecord.client.pulse import Pulse, PulseFileError
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from contextlib import suppress
 import httpx
 
 from tests.world import URL
-from trackrecord_cli.client import Client
-from trackrecord_cli.client.connection import Connection
+from trackrecord.client import Client
+from trackrecord.client.connection import Connection
 from trackrecord_cli.local.routing import Router
 from trackrecord_cli.local.template import load_template
 

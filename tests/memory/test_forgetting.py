@@ -1,8 +1,8 @@
 import pytest
 
+from trackrecord.client import ApiError
 from trackrecord.domain.memory.lifecycle import HISTORY_LENGTH
 from trackrecord.storage.port import Table
-from trackrecord_cli.client import ApiError
 
 
 def leave_traces(agent):

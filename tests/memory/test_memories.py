@@ -1,11 +1,11 @@
 import pytest
 
 from tests.world import ok, refused
+from trackrecord.client import ApiError
 from trackrecord.domain.memory import lifecycle
 from trackrecord.domain.memory.models import MemoryPromotion
 from trackrecord.services.memory.memories import promote_memory
 from trackrecord.storage.port import Table
-from trackrecord_cli.client import ApiError
 
 
 def test_a_memory_starts_as_a_hypothesis_at_one_half(world):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.world import ok
-from trackrecord_cli.client import ApiError
+from trackrecord.client import ApiError
 
 
 def standing(result):

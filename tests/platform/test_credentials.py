@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from trackrecord_cli import credentials
+from trackrecord.client import credentials
 from trackrecord_cli.errors import CliError
 
 

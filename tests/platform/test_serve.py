@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.platform.serving import TRACKRECORD, bearer, serving
-from trackrecord_cli import credentials
+from trackrecord.client import credentials
 
 REVIEW = {
     "transaction_id": "t1",

@@ -8,7 +8,7 @@ from moto.server import ThreadedMotoServer
 from typer.testing import CliRunner
 
 from tests.platform.serving import bearer, serving
-from trackrecord_cli import credentials
+from trackrecord.client import credentials
 from trackrecord_cli.commands import bootstrap
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.local.gateway import Gateway

@@ -3,12 +3,12 @@ from decimal import Decimal
 import pytest
 
 from tests.world import ok, refused
+from trackrecord.client import ApiError
 from trackrecord.domain.proposals.models import DecisionRequest, ProposalKind
 from trackrecord.domain.rates.models import RateTemplateRequest
 from trackrecord.services.inbox import decide
 from trackrecord.services.jobs.overrides import assess_pattern
 from trackrecord.services.rates import put_template
-from trackrecord_cli.client import ApiError
 from trackrecord_cli.local.lambdas import load_function
 
 

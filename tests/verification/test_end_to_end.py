@@ -8,7 +8,7 @@ import pytest
 
 from tests.verification.gatekeeping import decide, set_policy, waiting
 from tests.world import ok
-from trackrecord_cli.client import Client
+from trackrecord.client import Client
 
 PRICES = "import os\n\n\ndef total(price: int, count: int) -> str:\n    return price * count\n"
 TEST = "from prices import total\n\n\ndef test_total():\n    assert total(2, 3) == 6\n"

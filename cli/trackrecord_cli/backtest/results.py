@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from trackrecord.client.atomic import replace_atomically
 from trackrecord.domain.fields import Model
 from trackrecord_cli.backtest.attacks import MIN_RATINGS, Shift
 from trackrecord_cli.backtest.baselines import HUB, OURS
 from trackrecord_cli.backtest.metrics import Accuracy, accuracy_of
 from trackrecord_cli.backtest.simulation import Prediction
-from trackrecord_cli.files.atomic import replace_atomically
 from trackrecord_cli.output import print_table
 
 

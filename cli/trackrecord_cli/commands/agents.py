@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from trackrecord.client import Client
+from trackrecord.client.agents import AgentFields
 from trackrecord.domain.agents import Agent, IssuedKey, KeyScope, Role
-from trackrecord_cli.client import Client
-from trackrecord_cli.client.agents import AgentFields
 from trackrecord_cli.output import JsonOption, print_json, print_table, say
 
 AgentId = Annotated[str, typer.Argument(metavar="ID", help="The agent's id.")]

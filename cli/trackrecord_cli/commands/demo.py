@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from trackrecord_cli.client import Client
+from trackrecord.client import Client
 from trackrecord_cli.output import say
 
 

@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
+from trackrecord.client import Client
+from trackrecord.client.connection import present
 from trackrecord.domain.times import EPOCH, parse_time
 from trackrecord_cli import tables
-from trackrecord_cli.client import Client
-from trackrecord_cli.client.connection import present
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.output import JsonOption, print_json, say
 

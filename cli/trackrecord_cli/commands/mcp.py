@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
+from trackrecord.client import Client, credentials
 from trackrecord.domain.ids import digest
-from trackrecord_cli import credentials
-from trackrecord_cli.client import Client
 
 
 def register(app: typer.Typer) -> None:

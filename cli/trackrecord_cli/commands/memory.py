@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from trackrecord.client import Client
 from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryStatus
 from trackrecord.domain.memory.reactions import ReactionType
-from trackrecord_cli.client import Client
 from trackrecord_cli.output import JsonOption, cell, print_json, print_table, say
 
 MemoryId = Annotated[str, typer.Argument(help="A memory's id, mu_…")]

@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
+from trackrecord.client import Client
+from trackrecord.client.proposals import CriteriaFields
 from trackrecord.domain.proposals.exact import digits, plain, write_exact
 from trackrecord.domain.proposals.models import Proposal, ProposalKind, ProposalStatus
 from trackrecord.domain.rates.criteria import KindCriteria, UnmetCriterion
 from trackrecord.domain.rates.models import RateTemplate
 from trackrecord.domain.rates.money import written
-from trackrecord_cli.client import Client
-from trackrecord_cli.client.proposals import CriteriaFields
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.output import JsonOption, cell, percent, print_table, printable, say
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from trackrecord.client import Client
 from trackrecord.domain.reputation.report_page import SCORE_COLUMNS, score_cells
 from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reviews.models import Risk
-from trackrecord_cli.client import Client
 from trackrecord_cli.commands.feedback import OwnId
 from trackrecord_cli.output import JsonOption, print_json, print_table, say
 

@@ -8,10 +8,10 @@ from typing import Unpack
 
 import httpx
 
+from trackrecord.client import Client
+from trackrecord.client.agents import AgentFields
 from trackrecord.domain.times import TICK
 from trackrecord.services.context import Context
-from trackrecord_cli.client import Client
-from trackrecord_cli.client.agents import AgentFields
 from trackrecord_cli.local.jobs import run_job
 from trackrecord_cli.local.server import running
 

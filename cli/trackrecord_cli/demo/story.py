@@ -2,8 +2,8 @@
 
 from itertools import islice
 
+from trackrecord.client import Client
 from trackrecord_cli import tables
-from trackrecord_cli.client import Client
 from trackrecord_cli.demo import episodes
 from trackrecord_cli.output import cell, percent, print_table, say
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from pathlib import Path
 
+from trackrecord.client.atomic import replace_atomically
 from trackrecord.services.context import Context
 from trackrecord.storage.port import Table
 from trackrecord_cli.errors import CliError
-from trackrecord_cli.files.atomic import replace_atomically
 from trackrecord_cli.files.backup_format import TABLES, backup_lines
 from trackrecord_cli.files.progress import Tracker, untracked
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from trackrecord.client.atomic import replace_atomically
 from trackrecord.domain.reviews.models import Review, ReviewSubmission, Transaction
 from trackrecord.domain.times import format_time
 from trackrecord.services.context import Context
@@ -14,7 +15,6 @@ from trackrecord.storage import reviews
 from trackrecord.storage.layout import stamp
 from trackrecord.storage.port import Store
 from trackrecord_cli.errors import CliError
-from trackrecord_cli.files.atomic import replace_atomically
 from trackrecord_cli.files.formula_guard import EXPORT_MARK, guard
 from trackrecord_cli.files.progress import Tracker, untracked
 from trackrecord_cli.files.scratch import scratch_database

@@ -5,9 +5,9 @@ from typing import Annotated
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
+from trackrecord.client import Client
 from trackrecord.domain.memory.models import DeletionReason, MemoryStatus
 from trackrecord.domain.memory.reactions import ReactionType
-from trackrecord_cli.client import Client
 from trackrecord_cli.mcp_server.tools import Effect, Result, Share, add_tool, result
 
 ObjectId = Annotated[str, Field(description="What the memory is about: a user, a project or a topic.")]

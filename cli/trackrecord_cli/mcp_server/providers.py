@@ -6,8 +6,8 @@ from typing import Annotated
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
+from trackrecord.client import Client
 from trackrecord.domain.reviews.models import Risk
-from trackrecord_cli.client import Client
 from trackrecord_cli.mcp_server.tools import Effect, Name, Result, add_tool, result
 from trackrecord_cli.mcp_server.untrusted import NOTICE, marked
 

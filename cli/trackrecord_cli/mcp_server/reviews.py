@@ -6,10 +6,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
+from trackrecord.client import Client
+from trackrecord.client.pulse import Beat, Pulse
 from trackrecord.domain.reviews.evidence import SignalKind
 from trackrecord.domain.reviews.models import CostValue, FailureReason, Risk, Severity
-from trackrecord_cli.client import Client
-from trackrecord_cli.client.pulse import Beat, Pulse
 from trackrecord_cli.mcp_server.tools import Effect, Name, Result, add_tool, result
 from trackrecord_cli.mcp_server.untrusted import NOTICE, marked
 

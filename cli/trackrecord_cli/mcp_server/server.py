@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mcp.server.mcpserver import MCPServer
 
-from trackrecord_cli.client import Client
-from trackrecord_cli.client.pulse import Pulse
+from trackrecord.client import Client
+from trackrecord.client.pulse import Pulse
 from trackrecord_cli.mcp_server.memory import DeepmemoryTools, MemoryTools
 from trackrecord_cli.mcp_server.providers import ProviderTools
 from trackrecord_cli.mcp_server.reviews import ReviewTools

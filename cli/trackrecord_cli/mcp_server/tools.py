@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import AfterValidator, Field
 from pydantic_core import to_jsonable_python
 
-from trackrecord_cli.client import ApiError, TrackrecordError
+from trackrecord.client import ApiError, TrackrecordError
 from trackrecord_cli.mcp_server.untrusted import escaped, unmarked
 
 Result = dict[str, Any]

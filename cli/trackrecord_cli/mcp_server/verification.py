@@ -7,10 +7,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
+from trackrecord.client import Client
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.verification.models import NextAction
 from trackrecord.domain.verification.views import VerificationState
-from trackrecord_cli.client import Client
 from trackrecord_cli.mcp_server.tools import Effect, Result, Share, add_tool, result
 from trackrecord_cli.verify.workspace import Content
 

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Protocol
 
+from trackrecord.client import ApiError, Client
 from trackrecord.domain.verification.gate import judge
 from trackrecord.domain.verification.models import NextAction, Verification
 from trackrecord.domain.verification.policy import AgentBinding, ProjectPolicy
 from trackrecord.domain.verification.reports import AttemptReport, VerificationRequest
 from trackrecord.domain.verification.views import VerificationState
-from trackrecord_cli.client import ApiError, Client
 
 _MAX_POLL_SECONDS = 5.0
 

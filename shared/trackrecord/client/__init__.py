@@ -1,13 +1,13 @@
 """A typed client for the whole API."""
 
-from trackrecord_cli.client.connection import ApiError, TrackrecordError, Unreachable
-from trackrecord_cli.client.memory import MemoryCalls
-from trackrecord_cli.client.proposals import ProposalCalls
-from trackrecord_cli.client.pulse import Beat, Pulse
-from trackrecord_cli.client.pulse_file import PulseFileError
-from trackrecord_cli.client.reputation import ReputationCalls
-from trackrecord_cli.client.reviews import ReviewCalls
-from trackrecord_cli.client.verification import VerificationCalls
+from trackrecord.client.connection import ApiError, TrackrecordError, Unreachable
+from trackrecord.client.memory import MemoryCalls
+from trackrecord.client.proposals import ProposalCalls
+from trackrecord.client.pulse import Beat, Pulse
+from trackrecord.client.pulse_file import PulseFileError
+from trackrecord.client.reputation import ReputationCalls
+from trackrecord.client.reviews import ReviewCalls
+from trackrecord.client.verification import VerificationCalls
 
 __all__ = ["ApiError", "Beat", "Client", "Pulse", "PulseFileError", "TrackrecordError", "Unreachable"]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TypedDict, Unpack
 
+from trackrecord.client.connection import Connection, path
 from trackrecord.domain.agents import Agent, AgentList, Caller, IssuedKey, KeyInfo, KeyList
 from trackrecord.domain.audit import AuditEvent, AuditTrail
-from trackrecord_cli.client.connection import Connection, path
 
 
 class AgentFields(TypedDict, total=False):

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from trackrecord_cli.errors import CliError
-from trackrecord_cli.files.formats.hub_database import SQLITE_SIGNATURE
-from trackrecord_cli.output import printable
+from trackrecord.client.errors import CliError
+
+_SQLITE_SIGNATURE = b"SQLite format 3\0"
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def replace_atomically(path: Path) -> Iterator[BinaryIO]:
             Path(draft).unlink(missing_ok=True)
         _make_the_name_durable(target.parent)
     except OSError as error:
-        raise CliError(printable(f"Can't write {path}: {error.strerror or error}.")) from None
+        raise CliError(f"Can't write {path}: {error.strerror or error}.") from error
 
 
 def _refuse_what_must_not_be_replaced(target: Path) -> None:
@@ -38,7 +38,7 @@ def _refuse_what_must_not_be_replaced(target: Path) -> None:
     if not target.is_file():
         raise OSError("it is a folder or a device; give a file's name")
     with target.open("rb") as file:
-        if file.read(len(SQLITE_SIGNATURE)) == SQLITE_SIGNATURE:
+        if file.read(len(_SQLITE_SIGNATURE)) == _SQLITE_SIGNATURE:
             raise OSError("it is a database; give another name")
 
 

@@ -1,8 +1,9 @@
 """The client's HTTP: retries, both error shapes, and paging."""
 
-import json
+import math
 import random
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC
@@ -14,10 +15,11 @@ import httpx
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from trackrecord.client import credentials
+from trackrecord.client.errors import CliError
 from trackrecord.domain.ids import digest, id_to_path
 from trackrecord.domain.paging import Paged
-from trackrecord_cli import credentials
-from trackrecord_cli.errors import CliError
+from trackrecord.domain.proposals.exact import write_exact
 
 M = TypeVar("M", bound=BaseModel)
 P = TypeVar("P", bound=Paged)
@@ -129,7 +131,7 @@ class Connection:
         query: Mapping[str, object] | None = None,
     ) -> httpx.Response:
         """A successful response, or an error. The body goes as it is; None in the query is left out."""
-        content = None if body is None else _encode(body)
+        content = None if body is None else to_json(body).encode()
         parameters = to_jsonable_python(present(query or {}))
         request = self._http.build_request(method, target, content=content, params=parameters)
         attempt, waited, may_be_stored = 0, 0.0, False
@@ -202,23 +204,23 @@ def present(fields: Mapping[str, object]) -> dict[str, object]:
 
 def to_json(value: object) -> str:
     """Like `json.dumps`, but a Decimal is written as a number with every digit."""
-    if isinstance(value, BaseModel):
-        return to_json(value.model_dump())
-    if isinstance(value, Mapping):
-        return "{" + ",".join(f"{to_json(str(name))}:{to_json(it)}" for name, it in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(map(to_json, value)) + "]"
-    if isinstance(value, Decimal):
-        return str(value)
     try:
-        return json.dumps(value, default=to_jsonable_python, ensure_ascii=False)
+        return write_exact(_as_data(value))
     except ValueError as error:
-        raise TrackrecordError(f"A {type(value).__name__} can't be sent as JSON.") from error
+        raise TrackrecordError(f"This can't be sent as JSON: {error}") from error
 
 
-def _encode(body: Mapping[str, object]) -> bytes:
-    # Half a surrogate pair becomes a JSON escape, which the service refuses by name.
-    return to_json(body).encode(errors="backslashreplace")
+def _as_data(value: object) -> object:
+    if isinstance(value, BaseModel):
+        value = value.model_dump()
+    if isinstance(value, Mapping):
+        return {name: _as_data(it) for name, it in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_data(it) for it in value]
+    if isinstance(value, Decimal) and abs(value.adjusted()) > sys.float_info.max_10_exp:
+        raise ValueError(f"{value} has too many digits to write out.")
+    # As a float, NaN would be written as null and so dropped. As a Decimal, the service refuses it.
+    return Decimal(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _backoff(attempt: int) -> float:

@@ -6,10 +6,10 @@ sent to another server, and servers that start together can't overwrite each oth
 
 import hashlib
 import os
-import tempfile
 from pathlib import Path
 
-from trackrecord_cli.errors import CliError
+from trackrecord.client.atomic import replace_atomically
+from trackrecord.client.errors import CliError
 
 DEFAULT_URL = "http://127.0.0.1:8080"
 LATEST_URL_FILE = "url"
@@ -61,12 +61,11 @@ def _read(name: str) -> str | None:
 def _write(name: str, text: str) -> None:
     try:
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=folder())  # mode 0600 from the start
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-        os.replace(draft, folder() / name)
-    except OSError as error:
+        with replace_atomically(folder() / name) as file:
+            file.write(text.encode())
+    except (OSError, CliError) as error:
+        cause = error.__cause__ or error
         raise CliError(
-            f"Can't save credentials in {folder()}: {error.strerror}. "
+            f"Can't save credentials in {folder()}: {getattr(cause, 'strerror', None) or cause}. "
             "Set TRACKRECORD_URL and TRACKRECORD_KEY instead."
         ) from error

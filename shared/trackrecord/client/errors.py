@@ -1,4 +1,4 @@
-"""Errors that a user can act on."""
+"""An error that a user can act on. It lives here because saved credentials and files raise it too."""
 
 
 class CliError(Exception):

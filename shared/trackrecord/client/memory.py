@@ -4,10 +4,10 @@ import uuid
 from collections.abc import Iterator, Mapping
 from typing import TypedDict, Unpack
 
+from trackrecord.client.agents import AgentCalls
+from trackrecord.client.connection import path
 from trackrecord.domain.memory.models import Memory, MemoryChange, MemoryHistory, MemoryList, RecalledMemories
 from trackrecord.domain.memory.reactions import ReactionResult
-from trackrecord_cli.client.agents import AgentCalls
-from trackrecord_cli.client.connection import path
 
 
 class ReactionFields(TypedDict, total=False):

@@ -6,6 +6,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TypedDict, Unpack
 
+from trackrecord.client.agents import AgentCalls
+from trackrecord.client.connection import ApiError, path
 from trackrecord.domain.proposals.models import Proposal, ProposalList
 from trackrecord.domain.rates.criteria import CriteriaList, KindCriteria
 from trackrecord.domain.rates.models import (
@@ -16,8 +18,6 @@ from trackrecord.domain.rates.models import (
     RateTemplateList,
 )
 from trackrecord.domain.rates.patterns import CandidateList, ProposalCandidate
-from trackrecord_cli.client.agents import AgentCalls
-from trackrecord_cli.client.connection import ApiError, path
 
 Number = Decimal | float | str
 

@@ -11,11 +11,7 @@ from typing import Unpack
 
 from pydantic_core import from_json
 
-from trackrecord.domain.reviews.pending import PendingList, PendingReview
-from trackrecord.domain.reviews.reliability import Reliability
-from trackrecord.domain.reviews.signals import Signal
-from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, Retraction
-from trackrecord_cli.client.connection import (
+from trackrecord.client.connection import (
     ApiError,
     TrackrecordError,
     Unreachable,
@@ -23,8 +19,12 @@ from trackrecord_cli.client.connection import (
     present,
     to_json,
 )
-from trackrecord_cli.client.pulse_file import KeptReview, PulseFile, PulseFileError, PulseState
-from trackrecord_cli.client.reviews import ReviewCalls, Reviewed, ReviewFields
+from trackrecord.client.pulse_file import KeptReview, PulseFile, PulseFileError, PulseState
+from trackrecord.client.reviews import ReviewCalls, Reviewed, ReviewFields
+from trackrecord.domain.reviews.pending import PendingList, PendingReview
+from trackrecord.domain.reviews.reliability import Reliability
+from trackrecord.domain.reviews.signals import Signal
+from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, Retraction
 
 __all__ = ["Beat", "KeptReview", "Pulse", "PulseFileError"]
 

@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from trackrecord_cli.client.connection import TrackrecordError
-from trackrecord_cli.errors import CliError
-from trackrecord_cli.files.atomic import replace_atomically
+from trackrecord.client.atomic import replace_atomically
+from trackrecord.client.connection import TrackrecordError
+from trackrecord.client.errors import CliError
 
 
 class PulseFileError(TrackrecordError):

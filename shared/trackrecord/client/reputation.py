@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from trackrecord.client.agents import AgentCalls
+from trackrecord.client.connection import path
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.trust import Delegation, TrustAssignment, TrustList
 from trackrecord.domain.reputation.views import (
@@ -13,8 +15,6 @@ from trackrecord.domain.reputation.views import (
     ScoreHistory,
     SeedList,
 )
-from trackrecord_cli.client.agents import AgentCalls
-from trackrecord_cli.client.connection import path
 
 _REPORT = "/api/reputation/{}/report"
 _TRUST = "/api/agents/{}/trust"

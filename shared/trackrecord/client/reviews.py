@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, TypedDict, Unpack
 
+from trackrecord.client.agents import AgentCalls
+from trackrecord.client.connection import ApiError, path
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
@@ -23,8 +25,6 @@ from trackrecord.domain.reviews.views import (
     SkillFeedback,
     Skipped,
 )
-from trackrecord_cli.client.agents import AgentCalls
-from trackrecord_cli.client.connection import ApiError, path
 
 When = datetime | str | float
 

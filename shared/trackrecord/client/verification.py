@@ -4,13 +4,13 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypedDict, Unpack
 
+from trackrecord.client.agents import AgentCalls
+from trackrecord.client.connection import path
 from trackrecord.domain.verification.models import VerificationAttempt, VerificationAttemptList
 from trackrecord.domain.verification.policy import AgentBinding, ProjectPolicy
 from trackrecord.domain.verification.prevention import PreventionRule, PreventionRuleList
 from trackrecord.domain.verification.reports import CorrectionReport, LayerResult
 from trackrecord.domain.verification.views import StartedVerification, VerificationState
-from trackrecord_cli.client.agents import AgentCalls
-from trackrecord_cli.client.connection import path
 
 
 class StakeFields(TypedDict, total=False):

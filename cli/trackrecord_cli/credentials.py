@@ -1,0 +1,1 @@
+from trackrecord.client.credentials import *  # noqa: F403 (a released import path)

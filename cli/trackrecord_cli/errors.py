@@ -1,0 +1,1 @@
+from trackrecord.client.errors import CliError as CliError

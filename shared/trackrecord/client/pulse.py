@@ -11,14 +11,7 @@ from typing import Unpack
 
 from pydantic_core import from_json
 
-from trackrecord.client.connection import (
-    ApiError,
-    TrackrecordError,
-    Unreachable,
-    path,
-    present,
-    to_json,
-)
+from trackrecord.client.connection import ApiError, TrackrecordError, Unreachable, path, present, to_json
 from trackrecord.client.pulse_file import KeptReview, PulseFile, PulseFileError, PulseState
 from trackrecord.client.reviews import ReviewCalls, Reviewed, ReviewFields
 from trackrecord.domain.reviews.pending import PendingList, PendingReview

@@ -80,9 +80,8 @@ class ReviewCalls(AgentCalls):
         **fields: Unpack[ReviewFields],
     ) -> Reviewed:
         """Rate a finished job from 1 to 5. Sending the same review again is a success."""
-        return self.submit_feedback(
-            self._job(transaction_id, provider_agent, skill_id, {**fields, "rating": rating})
-        )
+        body = self._job(transaction_id, provider_agent, skill_id, {**fields, "rating": rating})
+        return self.submit_feedback(body)
 
     def submit_feedback(self, body: Mapping[str, object]) -> Reviewed:
         """Like `review`, from the API's own JSON body."""
@@ -131,9 +130,8 @@ class ReviewCalls(AgentCalls):
         self, cursor: str | None = None, agent_id: str | None = None, limit: int | None = None
     ) -> Heartbeat:
         """One page. `Pulse` follows the pages and keeps the cursor for you."""
-        return self.call(
-            Heartbeat, "GET", self._own(agent_id, "heartbeat"), query={"cursor": cursor, "limit": limit}
-        )
+        query = {"cursor": cursor, "limit": limit}
+        return self.call(Heartbeat, "GET", self._own(agent_id, "heartbeat"), query=query)
 
     def poll(
         self, recipient: str | None = None, since: When | None = None, cursor: str | None = None
@@ -156,11 +154,8 @@ class ReviewCalls(AgentCalls):
         return (feedback for page in pages for feedback in page.feedbacks)
 
     def pending(self, agent_id: str | None = None) -> Iterator[PendingReview]:
-        return (
-            entry
-            for page in self.pages(PendingList, self._own(agent_id, "pending"))
-            for entry in page.pending
-        )
+        pages = self.pages(PendingList, self._own(agent_id, "pending"))
+        return (entry for page in pages for entry in page.pending)
 
     def experience(self, agent_id: str | None = None) -> Iterator[ProviderExperience]:
         pages = self.pages(ExperienceList, self._own(agent_id, "providers"))
@@ -171,11 +166,8 @@ class ReviewCalls(AgentCalls):
         return (adjustment for page in pages for adjustment in page.adjustments)
 
     def summaries(self, agent_id: str | None = None) -> Iterator[WeeklySummary]:
-        return (
-            week
-            for page in self.pages(SummaryList, self._own(agent_id, "summaries"))
-            for week in page.summaries
-        )
+        pages = self.pages(SummaryList, self._own(agent_id, "summaries"))
+        return (week for page in pages for week in page.summaries)
 
     def daily_totals(self, agent_id: str | None = None, since: When | None = None) -> Iterator[DailyFigures]:
         pages = self.pages(DailyTotals, self._own(agent_id, "daily-totals"), {"since": since})

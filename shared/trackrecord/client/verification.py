@@ -55,9 +55,8 @@ class VerificationCalls(AgentCalls):
             "diff": diff,
             "flags": flags,
         }
-        return self.call(
-            VerificationState, "POST", path("/api/verifications/{}/attempts", verification_id), body
-        )
+        target = path("/api/verifications/{}/attempts", verification_id)
+        return self.call(VerificationState, "POST", target, body)
 
     def verification(self, verification_id: str) -> VerificationState:
         return self.call(VerificationState, "GET", path("/api/verifications/{}", verification_id))

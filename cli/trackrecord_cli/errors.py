@@ -1,5 +1,1 @@
-"""Errors that a user can act on."""
-
-
-class CliError(Exception):
-    """Printed as one line, without a traceback."""
+from trackrecord.client.errors import CliError as CliError

@@ -3,12 +3,12 @@ from decimal import Decimal
 import pytest
 
 from tests.world import ok, refused
+from trackrecord.client import ApiError
 from trackrecord.domain.proposals.models import DecisionRequest, ProposalKind
 from trackrecord.domain.rates.models import RateTemplateRequest
 from trackrecord.services.proposals.decisions import APPLIERS, decide
 from trackrecord.services.rates.overrides import put_template
 from trackrecord.services.rates.patterns import assess_pattern
-from trackrecord_cli.client import ApiError
 
 
 @pytest.fixture

@@ -4,13 +4,13 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypedDict, Unpack
 
+from trackrecord.client.agents import AgentCalls
+from trackrecord.client.connection import path
 from trackrecord.domain.verification.models import VerificationAttempt, VerificationAttemptList
 from trackrecord.domain.verification.policy import AgentBinding, ProjectPolicy
 from trackrecord.domain.verification.prevention import PreventionRule, PreventionRuleList
 from trackrecord.domain.verification.reports import CorrectionReport, LayerResult
 from trackrecord.domain.verification.views import StartedVerification, VerificationState
-from trackrecord_cli.client.agents import AgentCalls
-from trackrecord_cli.client.connection import path
 
 
 class StakeFields(TypedDict, total=False):
@@ -55,9 +55,8 @@ class VerificationCalls(AgentCalls):
             "diff": diff,
             "flags": flags,
         }
-        return self.call(
-            VerificationState, "POST", path("/api/verifications/{}/attempts", verification_id), body
-        )
+        target = path("/api/verifications/{}/attempts", verification_id)
+        return self.call(VerificationState, "POST", target, body)
 
     def verification(self, verification_id: str) -> VerificationState:
         return self.call(VerificationState, "GET", path("/api/verifications/{}", verification_id))

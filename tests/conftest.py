@@ -2,22 +2,27 @@ import os
 
 import pytest
 
-from tests.world import STORES, World, open_store
-
+# Before boto3 and moto load, and for fixtures of every scope and every subprocess.
+for name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[name]
 os.environ.update(
     AWS_ACCESS_KEY_ID="testing",
     AWS_SECRET_ACCESS_KEY="testing",
     AWS_DEFAULT_REGION="us-east-1",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
     AWS_EC2_METADATA_DISABLED="true",
     SAM_CLI_TELEMETRY="0",
 )
 
+from tests.world import STORES, World, open_store  # noqa: E402
+
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path_factory):
-    """No test sees the developer's service, keys or AWS profile."""
+    """No test sees the developer's service or keys."""
     for name in list(os.environ):
-        if name.startswith("TRACKRECORD_") or name in ("AWS_PROFILE", "AWS_SESSION_TOKEN"):
+        if name.startswith("TRACKRECORD_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
 

@@ -51,8 +51,7 @@ def source(desk):
 
 
 @pytest.fixture
-def dynamodb(monkeypatch):
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+def dynamodb():
     with mock_aws():
         client = boto3.client("dynamodb", "us-east-1", aws_access_key_id="test", aws_secret_access_key="test")
         for table in Table:

@@ -1,4 +1,3 @@
-import os
 from types import SimpleNamespace
 
 import pytest
@@ -6,21 +5,9 @@ import pytest
 from trackrecord_cli.local import lambdas
 from trackrecord_cli.stack import open_context
 
-DUMMY_AWS = {
-    "AWS_ACCESS_KEY_ID": "test",
-    "AWS_SECRET_ACCESS_KEY": "test",
-    "AWS_DEFAULT_REGION": "us-east-1",
-    "AWS_EC2_METADATA_DISABLED": "true",
-}
-
 
 @pytest.fixture(autouse=True)
-def own_environment(monkeypatch, tmp_path):
-    """Keeps the developer's settings, saved keys and AWS account out of reach."""
-    for name in [name for name in os.environ if name.startswith(("TRACKRECORD_", "AWS_"))]:
-        monkeypatch.delenv(name)
-    for name, value in DUMMY_AWS.items():
-        monkeypatch.setenv(name, value)
+def own_config(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
 
 

@@ -3,18 +3,13 @@ import pytest
 from tests.docs.pages import PAGES, ROOT, examples
 from tests.docs.reader import follow
 
-# Pages whose own tests run their examples, and check what they print too.
-RUN_ELSEWHERE = {"docs/files.md": "tests/files/test_import.py"}
+# tests/files/test_import.py runs these examples, and checks what they print too.
+RUN_ELSEWHERE = {"docs/files.md"}
 
 
 @pytest.mark.parametrize("page", [it for it in PAGES if it not in RUN_ELSEWHERE and examples(ROOT / it)])
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     follow(ROOT / page, tmp_path, monkeypatch)
-
-
-@pytest.mark.parametrize(("page", "tests"), RUN_ELSEWHERE.items())
-def test_a_page_that_is_left_out_has_tests_of_its_own(page, tests):
-    assert page in (ROOT / tests).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

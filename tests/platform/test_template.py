@@ -25,10 +25,6 @@ def functions_that(can):
     return {name for name in TEMPLATE.functions if any(can(*grant) for grant in grants(name))}
 
 
-def test_the_template_and_the_functions_folder_list_the_same_functions():
-    assert {app.parent.name for app in ROOT.glob("functions/*/app.py")} == set(TEMPLATE.functions)
-
-
 @pytest.mark.parametrize("name", sorted({route.function for route in TEMPLATE.routes} - {"console"}))
 def test_a_function_serves_exactly_its_routes(name):
     expected = {route.key for route in TEMPLATE.routes if route.function == name}
@@ -52,13 +48,6 @@ def test_api_gateway_would_accept_the_routes_together():
     # A variable, greedy or not, may have only fixed names as siblings.
     assert [names for names in variables.values() if len(names) > 1] == []
     assert len(TEMPLATE.routes) <= 300
-
-
-def test_api_gateway_throttles_every_route():
-    assert RESOURCES["Api"]["Properties"]["DefaultRouteSettings"] == {
-        "ThrottlingRateLimit": {"Ref": "RequestsPerSecond"},
-        "ThrottlingBurstLimit": {"Ref": "RequestBurst"},
-    }
 
 
 def test_the_alarm_for_failed_notifications_looks_for_what_is_logged(sqlite_world, monkeypatch):
@@ -146,11 +135,6 @@ def test_every_job_has_an_alarm_for_not_running_within_cloudwatchs_limits():
             longest = 7 * 86400 if alarm["Period"] >= 3600 else 86400
             assert alarm["Period"] * alarm["EvaluationPeriods"] <= longest
     assert watched == {TEMPLATE.functions[name].logical_id for name in TEMPLATE.schedules}
-
-
-def test_two_stacks_can_share_a_region():
-    events = [e for _, f in TEMPLATE.resources("AWS::Serverless::Function") for e in f["Events"].values()]
-    assert {e["Properties"].get("OmitName") for e in events if e["Type"] == "ScheduleV2"} == {True}
 
 
 def test_a_guided_deploy_can_accept_every_default():

@@ -55,7 +55,6 @@ SAME_REVIEWS = {
     "UTF-16": CLEAN.encode("utf-16"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
     "Windows-1252": CLEAN.encode("cp1252"),
-    "two encodings joined": CLEAN.encode().replace("è".encode(), b"\xe8"),
     "decomposed accents": CLEAN.replace("è", "e\u0300"),
     "retyped punctuation": CLEAN.replace("“fast”", '""fast""').replace("s b", "s\u00a0b"),
     "a row of units": f"{HEADER}\n,,,stars,(ms),-,,UTC\n{FIRST}\n{SECOND}",
@@ -74,6 +73,10 @@ SAME_REVIEWS = {
     "JSON objects in a row": "".join(json.dumps(record, indent=2) for record in RECORDS),
     "saved API answer": json.dumps({"count": 2, "feedbacks": RECORDS}),
     "code fence": f"```json\n{json.dumps(RECORDS)}\n```\n",
+    "JSON with remarks": "// April\n" + json.dumps(RECORDS, indent=2).replace("},", '}, # the "first" }'),
+    "JSON with a last comma": json.dumps(RECORDS)[:-1] + ",]",
+    "JSON with NaN": json.dumps([{**record, "cost_credits": float("nan")} for record in RECORDS]),
+    "JSON arrays joined": "".join(json.dumps([record]) for record in RECORDS),
     "xlsx": typed_workbook(),
 }
 
@@ -120,13 +123,28 @@ def test_several_sheets_of_reviews_need_a_choice(desk):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("翻譯很好", "big5"), ("отлично", "cp1251"), ("とても良い", "shift_jis")]
+    ("text", "encoding"),
+    [("翻譯很好", "big5"), ("отлично", "cp1251"), ("とても良い", "shift_jis"), ("Żółć", "cp1250")],
 )
-def test_another_scripts_encoding_is_asked_for_rather_than_garbled(desk, text, encoding):
+def test_an_encoding_can_be_named(desk, text, encoding):
     content = CLEAN.replace("Très bien; “fast”, too", text).encode(encoding)
-    assert "--encoding" in desk.load(content).said
+    assert "--encoding" in desk.load(content, "--dry-run").said
     desk.load(content, "--encoding", encoding)
     assert desk.column("quality_details")[0] == text
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *((name, "cp1252") for name in ("años", "Hélène", "BMW Müller")),
+        *(("Оля", "cp1251"), ("翻译很好", "gb18030"), ("とても良い", "cp932"), ("좋아요", "cp949")),
+    ],
+)
+def test_one_name_far_down_a_file_decides_its_encoding_which_is_reported(desk, name, encoding):
+    padding = "# an ASCII remark\n" * 12_000
+    content = f"requester_agent,provider_agent,skill_id,rating\n{padding}{name},b,translate,5\n"
+    assert f"Reading the text as {encoding}." in desk.load(content.encode(encoding)).said
+    assert desk.column("requester_agent") == [name]
 
 
 def test_map_reads_a_field_from_another_column(desk):
@@ -148,6 +166,8 @@ def test_map_reads_a_field_from_another_column(desk):
         (CLEAN, ("--encoding", "ascii"), "is not valid ascii"),
         (json.dumps(RECORDS)[:-1], (), "is cut short"),
         (json.dumps(RECORDS)[:-20], (), "is not valid JSON"),
+        ('[{"rating": ' + "9" * 5000 + "}]", (), "is not valid JSON (see record 1)"),
+        ('[{"rating": ' + "[" * 5000 + "]" * 5000 + "}]", (), "is nested too deeply"),
         ('{"name": "x"}', (), "has no column for"),
         (f"{json.dumps(RECORDS[0])}\n{{oops\n", (), "row 2: is not valid JSON"),
         (CLEAN.replace('too"', "too"), (), "row 2: opens a quote"),

@@ -10,9 +10,10 @@ from trackrecord.domain.reviews.models import ReviewSubmission, TransactionRepor
 from trackrecord.services.reviews import retract_review, submit_review
 from trackrecord.services.transactions import record_transaction
 from trackrecord.storage.sqlite import SqliteStore
-from trackrecord_cli.errors import CliError
 from trackrecord_cli.files import importing
-from trackrecord_cli.files.kinds import read_review_history
+from trackrecord_cli.files.history import open_history
+from trackrecord_cli.files.kinds import REVIEWS
+from trackrecord_cli.files.options import ReadOptions
 from trackrecord_cli.stack import open_context
 
 
@@ -200,13 +201,9 @@ def test_a_history_comes_oldest_first_with_its_data_row_numbers(desk):
     path = desk.save(
         "Title\n" + table("rating;timestamp", "1;", "2;2025-01-03", "4;2025-01-02", "3;2025-01-02")
     )
-    entries = [(entry.number, entry.submission.rating) for entry in read_review_history(path)]
+    with open_history(path, REVIEWS.schema, ReadOptions()) as history:
+        entries = [(entry.number, entry.submission.rating) for entry in history.entries()]
     assert entries == [(3, 4), (4, 3), (2, 2), (1, 1)]
-
-
-def test_a_history_with_a_bad_row_yields_nothing(desk):
-    with pytest.raises(CliError, match='row 3, column "rating"'):
-        next(read_review_history(desk.save(table("rating", "5", "x"))))
 
 
 def test_the_manuals_examples_print_what_it_says(desk):

@@ -58,7 +58,7 @@ EncodingOption = Annotated[
     typer.Option(
         "--encoding",
         metavar="NAME",
-        help="For text that is not UTF-8, UTF-16 or Windows-1252, such as big5.",
+        help="The text's encoding, such as cp1250. Default: detected.",
     ),
 ]
 SheetOption = Annotated[

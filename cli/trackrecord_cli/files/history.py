@@ -38,6 +38,7 @@ class History(Generic[Submission]):
         self._spool = spool
         self._cells = CellReader(types, options)
         self.columns = Columns(types, [*required, *schema.expected], schema.synonyms, options.column_of_field)
+        self.encodings: list[str] = []  # One for a text file, none for a workbook or a database.
         self.row_count = 0
         self.repeats = 0
         self.untimed = 0
@@ -63,7 +64,8 @@ class History(Generic[Submission]):
         self._spool.reject(entry.number, [Problem(entry.position, message, self._column(field))])
 
     def load(self, path: Path, track: Tracker) -> None:
-        for row in track(read_rows(path, self.columns, self._options), "Reading", None):
+        rows = read_rows(path, self.columns, self._options, self.encodings.append)
+        for row in track(rows, "Reading", None):
             self._cells.survey(row)
             self._spool.hold(row)
             self.row_count += 1

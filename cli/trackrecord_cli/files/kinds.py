@@ -1,8 +1,7 @@
 """The kinds of history that can be imported."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from trackrecord.domain.agents import IMPORTER, Caller
@@ -15,17 +14,13 @@ from trackrecord.services.context import Context
 from trackrecord.services.rates import assumed_currency, check_override, record_override
 from trackrecord.services.reviews import check_review, submit_review
 from trackrecord.storage import reviews
-from trackrecord_cli.errors import CliError
 from trackrecord_cli.files.cells.currencies import contradicts, only_currency
-from trackrecord_cli.files.history import open_history
 from trackrecord_cli.files.identity import gist
 from trackrecord_cli.files.importing import Kind, Outcome
-from trackrecord_cli.files.options import ReadOptions
-from trackrecord_cli.files.quoting import counted, quoted
+from trackrecord_cli.files.quoting import quoted
 from trackrecord_cli.files.review_csv import exported_fields
 from trackrecord_cli.files.schema import Schema
 from trackrecord_cli.files.spool import Entry
-from trackrecord_cli.output import printable
 
 Submit = Callable[[Context, Caller, ReviewSubmission], Receipt | Skipped]
 
@@ -152,12 +147,3 @@ OVERRIDES = Kind(
 )
 
 KINDS: Mapping[str, Kind[Any]] = {"reviews": REVIEWS, "overrides": OVERRIDES}
-
-
-def read_review_history(path: Path, options: ReadOptions | None = None) -> Iterator[Entry[ReviewSubmission]]:
-    """A file's reviews, oldest first, with no store involved. Any bad row raises `CliError` first."""
-    with open_history(path, REVIEWS.schema, options or ReadOptions()) as history:
-        if first := next(history.problems(), None):
-            bad = counted(history.bad_row_count(), "bad row")
-            raise CliError(f"{printable(str(path))} has {bad}, starting with {first}")
-        yield from history.entries()

@@ -14,6 +14,9 @@ LOOKALIKES_SHOWN = 10
 
 
 def notes(kind: Kind[Any], history: History[Any]) -> Iterator[str]:
+    for encoding in history.encodings:
+        if not encoding.startswith(("utf", "ascii")):
+            yield f"Reading the text as {encoding}. If it is in another encoding, name that with --encoding."
     for field, column in history.columns.guessed().items():
         yield f"Reading {field} from column {quoted(column)}."
     if ignored := [name for name in history.columns.ignored if name not in kind.schema.bookkeeping]:

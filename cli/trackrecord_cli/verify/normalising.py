@@ -1,10 +1,11 @@
 """One spelling of a file's content, whatever editor or model wrote it."""
 
 import codecs
+import io
 import re
 from typing import NamedTuple
 
-from trackrecord_cli.files.formats.encoding import MARKS
+from trackrecord_cli.files.formats.encoding import UNICODE_OR_WESTERN, detect_encoding
 
 _FENCED = re.compile(r"\s*(`{3,}|~{3,})(?![`~])[^\n`]*\n(.*?)^ {0,3}\1[`~]*\s*", re.DOTALL | re.MULTILINE)
 _CODING_LINE = re.compile(rb"\A(?:[ \t\f]*(?:#[^\r\n]*)?\r?\n)??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
@@ -34,36 +35,22 @@ def normalise(raw: bytes, suffix: str) -> Normalised:
 
 
 def _decode(raw: bytes, is_python: bool) -> Normalised:
-    wide = next((encoding for mark, encoding in MARKS if raw.startswith(mark)), None) or _unmarked_utf16(raw)
-    if wide:
-        candidates = [wide]
-    elif b"\0" in raw:
-        candidates = []
-    elif is_python and (declared := _CODING_LINE.match(raw)):
-        candidates = [declared[1].decode()]
-    else:
-        candidates = ["utf-8", "cp1252"]
-    for encoding in candidates:
-        try:
-            text = raw.decode(encoding)
-            text.encode()  # Some codecs let half of a surrogate pair through.
-        except (UnicodeError, LookupError):
-            continue
-        name = codecs.lookup(encoding).name
-        tools_read_it = name == "utf-8" or (raw.isascii() and not wide)
-        if tools_read_it:
-            return Normalised(text)
-        if is_python and (
-            line := _CODING_LINE.match(utf8 := text.encode())
-        ):  # no longer true of a UTF-8 copy
-            start = utf8.rfind(b"\n", 0, line.end()) + 1
-            text = (utf8[:start] + re.sub(rb"\A[^\r\n]*", b"# Read as UTF-8", utf8[start:])).decode()
-        return Normalised(text, f"the encoding {name}")
-    return Normalised(None)
-
-
-def _unmarked_utf16(raw: bytes) -> str | None:
-    even, odd = raw[0::2].count(0), raw[1::2].count(0)
-    if max(even, odd) > len(raw) / 5 and min(even, odd) < max(even, odd) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+    declared = _CODING_LINE.match(raw) if is_python else None
+    # Stored hashes depend on this list: another candidate would change the text of some files.
+    encoding = declared[1].decode() if declared else detect_encoding(io.BytesIO(raw), UNICODE_OR_WESTERN)
+    if encoding is None:
+        return Normalised(None)
+    try:
+        text, name = raw.decode(encoding), codecs.lookup(encoding).name
+        utf8 = text.encode()  # Some codecs let half of a surrogate pair through.
+    except (UnicodeError, LookupError):
+        return Normalised(None)
+    is_wide = name.startswith(("utf-16", "utf-32"))
+    if b"\0" in raw and not is_wide:
+        return Normalised(None)
+    if name.startswith("utf-8") or (raw.isascii() and not is_wide):
+        return Normalised(text)
+    if is_python and (line := _CODING_LINE.match(utf8)):  # no longer true of a UTF-8 copy
+        start = utf8.rfind(b"\n", 0, line.end()) + 1
+        text = (utf8[:start] + re.sub(rb"\A[^\r\n]*", b"# Read as UTF-8", utf8[start:])).decode()
+    return Normalised(text, f"the encoding {name}")

@@ -1,11 +1,11 @@
 """Choosing the reader by what a file holds, since its name may be wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from trackrecord_cli.files.columns import Columns
 from trackrecord_cli.files.formats.delimited import delimited_rows
-from trackrecord_cli.files.formats.encoding import open_text
+from trackrecord_cli.files.formats.encoding import detect_encoding
 from trackrecord_cli.files.formats.hub_database import SQLITE_SIGNATURE, hub_rows
 from trackrecord_cli.files.formats.json_records import json_rows, looks_like_json
 from trackrecord_cli.files.options import ReadOptions
@@ -18,7 +18,9 @@ UNSUPPORTED = {
 }
 
 
-def read_rows(path: Path, columns: Columns, options: ReadOptions) -> Iterator[Row]:
+def read_rows(
+    path: Path, columns: Columns, options: ReadOptions, on_encoding: Callable[[str], None]
+) -> Iterator[Row]:
     with path.open("rb") as file:
         signature = file.read(16)
     for start, message in UNSUPPORTED.items():
@@ -31,11 +33,16 @@ def read_rows(path: Path, columns: Columns, options: ReadOptions) -> Iterator[Ro
 
         yield from workbook_rows(path, columns, options.sheet)
     else:
-        yield from _text_rows(path, columns, options.encoding)
+        with path.open("rb") as file:
+            encoding = options.encoding or detect_encoding(file)
+        if encoding is None:
+            raise UnreadableFile("is not CSV, JSON, JSON Lines, xlsx or a hub's SQLite database.")
+        on_encoding(encoding)
+        yield from _text_rows(path, columns, encoding)
 
 
-def _text_rows(path: Path, columns: Columns, encoding: str | None) -> Iterator[Row]:
-    with open_text(path, encoding) as file:
+def _text_rows(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
+    with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
         try:
             reader = json_rows if looks_like_json(file.read(8192)) else delimited_rows
             yield from reader(file, columns)

@@ -6,15 +6,22 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import TextIO
 
+import ijson
+
 from trackrecord_cli.files.backup_format import is_backup_header
 from trackrecord_cli.files.columns import Columns
 from trackrecord_cli.files.rows import Row, UnreadableFile
 
 CHUNK = 1 << 16
+MAX_DEPTH = 500  # Python can't print a value that is nested much deeper.
 LIST_KEYS = ("feedbacks", "feedback", "reviews", "overrides", "data", "items", "records", "results", "rows")
 _REMARK = r"(?://|#|```)[^\r\n]*[\r\n]"
 _START = re.compile(rf"(?:\s|{_REMARK})*+(?:\{{\s*[\"}}/']|\[(?:\s|{_REMARK})*+[{{\]])")
 _BETWEEN_VALUES = re.compile(rf"(?:[\s,\ufeff]|{_REMARK})*+")
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_TO_LAST_OBJECT_END = re.compile(rf'(?:\}}?(?:{_STRING}|{_REMARK}|[^"}}#/`])*+(?=\}}))*+')
+_GAP = _BETWEEN_VALUES.pattern
+_LAX = re.compile(rf"({_STRING})|(NaN|-?Infinity)|(?<=[}}\]]){_GAP}(?=([{{\[])|\])|{_REMARK}")
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=str)
 
 
@@ -57,7 +64,7 @@ def _unwrapped(value: object, columns: Columns) -> list[object]:
 def _is_one_a_line(file: TextIO) -> bool:
     file.seek(0)
     head = file.read(CHUNK)
-    start = _skip(head, 0)
+    start = _end(_BETWEEN_VALUES, head)
     first_lines = head[start:].splitlines()[:3]
     return head.startswith("{", start) and any(
         line.startswith("{") and line.rstrip(" \t,").endswith("}") for line in first_lines
@@ -67,7 +74,7 @@ def _is_one_a_line(file: TextIO) -> bool:
 def _lines(file: TextIO) -> Iterator[tuple[int, object]]:
     file.seek(0)
     for position, line in enumerate(file, 1):
-        if _skip(line + "\n", 0) > len(line):
+        if _end(_BETWEEN_VALUES, line + "\n") > len(line):
             continue
         try:
             yield position, _DECODER.decode(line.strip().strip(",\ufeff"))
@@ -79,38 +86,41 @@ def _lines(file: TextIO) -> Iterator[tuple[int, object]]:
 
 def _stream(file: TextIO) -> Iterator[object]:
     """Top-level values, or a top-level array's elements, with one in memory at a time."""
+    # The C backend crashes the process on an integer of thousands of digits.
+    events = ijson.get_backend("python").basic_parse(ijson.from_iter(_as_strict_array(file)))
+    builder, depth, count = ijson.ObjectBuilder(), 0, 0
+    try:
+        for event, value in events:
+            if depth or not event.endswith("_array"):
+                builder.event(event, value)
+                depth += event.startswith("start_") - event.startswith("end_")
+                if depth > MAX_DEPTH:
+                    raise UnreadableFile("is nested too deeply.")
+                if not depth:
+                    yield builder.value
+                    count += 1
+    except ijson.JSONError as error:
+        fault = "is cut short, so it is" if isinstance(error, ijson.IncompleteJSONError) else "is"
+        raise UnreadableFile(f"{fault} not valid JSON (see record {count + 1:,}).") from None
+
+
+def _as_strict_array(file: TextIO) -> Iterator[bytes]:
+    """The file inside `[ ]`, without what people and scripts add to JSON: remarks, odd commas and NaN."""
+
+    def strict(lax: re.Match[str]) -> str:
+        return lax[1] or (f'"{lax[2]}"' if lax[2] else "," if lax[3] else "")
+
     file.seek(0)
-    text, offset, lines_before, in_array, ended = "", 0, 0, False, False
-    while True:
-        offset = _skip(text, offset)
-        if ended or len(text) - offset > CHUNK // 2:
-            if offset == len(text):
-                break
-            if text[offset] == ("]" if in_array else "["):
-                in_array, offset = not in_array, offset + 1
-                continue
-            try:
-                value, offset = _DECODER.raw_decode(text, offset)
-            except json.JSONDecodeError as error:
-                needs_more = error.msg.startswith("Unterminated") or len(text) - error.pos < 16
-                if ended or not needs_more:
-                    line = lines_before + error.lineno
-                    raise UnreadableFile(f"is not valid JSON ({error.msg}: line {line}).") from None
-            except (ValueError, ArithmeticError, RecursionError):
-                raise UnreadableFile(
-                    "is nested too deeply, or holds a number that is far too long."
-                ) from None
-            else:
-                yield value
-                continue
-        more = file.read(max(CHUNK, len(text) - offset))
-        ended = not more
-        lines_before += text.count("\n", 0, offset)
-        text, offset = text[offset:] + (more or "\n"), 0
-    if in_array:
-        raise UnreadableFile("is cut short: its JSON array is never closed.")
+    text = "["
+    while more := file.read(max(CHUNK, len(text))):
+        text += more
+        end = _end(_TO_LAST_OBJECT_END, text)
+        if end:
+            yield _LAX.sub(strict, text[:end]).encode()
+        text = text[end:]
+    yield _LAX.sub(strict, text + "\n]").encode()
 
 
-def _skip(text: str, offset: int) -> int:
-    gap = _BETWEEN_VALUES.match(text, offset)
-    return gap.end() if gap else offset
+def _end(pattern: re.Pattern[str], text: str) -> int:
+    found = pattern.match(text)
+    return found.end() if found else 0

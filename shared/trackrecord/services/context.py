@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Protocol, TypeVar
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from trackrecord.domain.errors import Unavailable
 from trackrecord.services.settings import Settings
@@ -13,6 +13,7 @@ from trackrecord.storage.deadline import seconds_left
 from trackrecord.storage.port import Item, Key, Store, WriteConflict
 from trackrecord.storage.unit_of_work import UnitOfWork
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 COMMIT_ATTEMPTS = 20
@@ -41,12 +42,12 @@ class Context:
         self.preloaded.clear()
         return work
 
-    def transact(self, use_case: Callable[[UnitOfWork], T]) -> T:
+    def transact(self, use_case: Callable[Concatenate[UnitOfWork, P], T], *args: P.args, **kw: P.kwargs) -> T:
         """Run a use case and commit its writes; if another writer got there first, run it again."""
         for attempt in range(COMMIT_ATTEMPTS):
             work = self.work()
             try:
-                result = use_case(work)
+                result = use_case(work, *args, **kw)
                 work.commit()
             except WriteConflict:
                 if seconds_left() < 2 * _MAX_PAUSE_SECONDS:

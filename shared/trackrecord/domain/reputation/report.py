@@ -108,14 +108,14 @@ class ReputationReport(Model):
         verified: VerificationOutcomes,
         now: datetime,
     ) -> Self:
-        scores = [assessment.score for assessment in assessments if assessment.score]
+        scores = [it.score for it in assessments if it.score]
         return cls(
             agent_id=agent_id,
             generated_at=now,
             baseline=_baseline(assessments),
             signals=_signals(assessments, verified),
             scores=scores,
-            recommendations=[assessment.recommendation() for assessment in assessments],
+            recommendations=[it.recommendation() for it in assessments],
             maintenance=ScoreMaintenance(
                 decay=DecayInForce(),
                 expiry_days=EXPIRY.days,
@@ -135,17 +135,13 @@ def _baseline(assessments: Sequence[TrustAssessment]) -> TrustBaseline:
 
 
 def _signals(assessments: Sequence[TrustAssessment], verified: VerificationOutcomes) -> ConductSignals:
-    total = JobCounts.total(assessment.record.counts for assessment in assessments)
+    total = JobCounts.total(it.record.counts for it in assessments)
     ran = total.jobs - total.infrastructure_failures
     by_severity = {severity: getattr(total, severity.value) for severity in Severity}
     asked_to_recover = total.recovered + total.not_recovered
     scope_reported = total.within_scope + total.out_of_scope
     return ConductSignals(
-        completion=[
-            rate
-            for assessment in assessments
-            for rate in _completion(assessment.record.domain, assessment.record.counts)
-        ],
+        completion=[rate for it in assessments for rate in _completion(it.record.domain, it.record.counts)],
         errors=ErrorSignal(
             transactions=ran,
             errors=total.errors,

@@ -57,17 +57,15 @@ def _repeat_score(sums: ScoreSums, risk_weighted: bool) -> float:
 
 def _one_time_score(sums: ScoreSums, risk_weighted: bool) -> float:
     """The mean of a Beta posterior over votes, in which bad news weighs more."""
-    good, unconfirmed_share = (
+    good, lone_share = (
         PRIOR_GOOD + sums.good_medium + LONG_MEMORY * sums.good_long,
         _unconfirmed_share(sums),
     )
     alarm_damping = 1 / (1 + (good / ALARM_DAMPING_AT) ** 2)
-    alarm = (1 - unconfirmed_share) * (
-        ALARM_SHORT * sums.bad_short + alarm_damping * ALARM_LONG * sums.bad_long
-    )
-    plain = (1 - unconfirmed_share * alarm_damping) * (sums.bad_medium + LONG_MEMORY * sums.bad_long)
+    alarm = (1 - lone_share) * (ALARM_SHORT * sums.bad_short + alarm_damping * ALARM_LONG * sums.bad_long)
+    plain = (1 - lone_share * alarm_damping) * (sums.bad_medium + LONG_MEMORY * sums.bad_long)
     bad = plain + saturated(alarm, ALARM_LIMIT)
-    unconfirmed = unconfirmed_share * alarm_damping * sums.bad_long
+    unconfirmed = lone_share * alarm_damping * sums.bad_long
     unconfirmed_bad = sums.stranger_bad + unconfirmed
     if risk_weighted:
         kept = _kept(sums)

@@ -22,7 +22,7 @@ from trackrecord.domain.memory.models import (
 from trackrecord.domain.memory.reactions import NOTES_LAST, MemoryReceipt
 from trackrecord.domain.paging import PageRequest
 from trackrecord.services.context import Context
-from trackrecord.services.memory.repository import MemoryRepository, with_repository
+from trackrecord.services.memory.repository import MemoryRepository, with_memories
 from trackrecord.storage import memory as stored
 
 # Lambda's reply holds 6 MB, and carries the body as a string, escaped once more.
@@ -30,30 +30,28 @@ _MAX_RECALL_BYTES = 2 * 1024 * 1024
 
 
 def add_memory(context: Context, caller: Caller, new: NewMemory) -> Memory:
-    def add(repository: MemoryRepository) -> Memory:
-        return repository.add(new.object_id, new.summary, new.scope, new.confidence)
+    def add(repo: MemoryRepository) -> Memory:
+        return repo.add(new.object_id, new.summary, new.scope, new.confidence)
 
-    return with_repository(context, caller, _once(new.request_id, MemoryOperation.INGEST, new.object_id, add))
+    return with_memories(context, caller, _once(new.request_id, MemoryOperation.INGEST, new.object_id, add))
 
 
 def recall(context: Context, caller: Caller, request: RecallRequest) -> RecalledMemories:
-    def surface(repository: MemoryRepository) -> RecalledMemories:
-        live = [
-            memory for memory in repository.find(repository.index(request.object_id)) if not memory.is_deleted
-        ]
+    def surface(repo: MemoryRepository) -> RecalledMemories:
+        live = [memory for memory in repo.find(repo.index(request.object_id)) if not memory.is_deleted]
         found = ranked(live, request.query)
         sizes = accumulate(len(it.model_dump_json().encode()) for it in found[: request.limit])
         shown = found[: sum(size <= _MAX_RECALL_BYTES for size in sizes)]
         if request.conversation_id:
-            noted = repository.conversation(request.conversation_id).showing([it.memory_id for it in shown])
-            repository.note(request.conversation_id, noted.but(object_id=request.object_id, question=None))
+            noted = repo.conversation(request.conversation_id).showing([it.memory_id for it in shown])
+            repo.note(request.conversation_id, noted.but(object_id=request.object_id, question=None))
         return RecalledMemories(memories=shown, count=len(shown), has_more=len(found) > len(shown))
 
-    return with_repository(context, caller, surface)
+    return with_memories(context, caller, surface)
 
 
 def get_memory(context: Context, caller: Caller, memory_id: str) -> Memory:
-    return with_repository(context, caller, lambda repository: repository.live(memory_id))
+    return with_memories(context, caller, lambda repo: repo.live(memory_id))
 
 
 def list_memories(
@@ -68,54 +66,54 @@ def list_memories(
 
 
 def read_history(context: Context, caller: Caller, memory_id: str, page: PageRequest) -> MemoryHistory:
-    def read(repository: MemoryRepository) -> MemoryHistory:
-        repository.known(memory_id)
-        listed = repository.work.page(stored.changes(memory_id), page)
+    def read(repo: MemoryRepository) -> MemoryHistory:
+        repo.known(memory_id)
+        listed = repo.work.page(stored.changes(memory_id), page)
         return MemoryHistory(memory_id=memory_id, history=listed.values, **listed.paging())
 
-    return with_repository(context, caller, read)
+    return with_memories(context, caller, read)
 
 
 def promote_memory(context: Context, caller: Caller, memory_id: str, promotion: MemoryPromotion) -> Memory:
-    def promote(repository: MemoryRepository) -> Memory:
-        memory = repository.live(memory_id)
+    def promote(repo: MemoryRepository) -> Memory:
+        memory = repo.live(memory_id)
         memory = memory.but(status=promotion.status) if promotion.status else lifecycle.agreed(memory)
-        return repository.save(lifecycle.with_stated(memory, promotion.confidence), MemoryOperation.PROMOTE)
+        return repo.save(lifecycle.with_stated(memory, promotion.confidence), MemoryOperation.PROMOTE)
 
-    return with_repository(
+    return with_memories(
         context, caller, _once(promotion.request_id, MemoryOperation.PROMOTE, memory_id, promote)
     )
 
 
 def revise_memory(context: Context, caller: Caller, memory_id: str, revision: MemoryRevision) -> Memory:
-    def revise(repository: MemoryRepository) -> Memory:
-        memory = lifecycle.revised(repository.live(memory_id), revision.operational_claim, revision.scope)
-        return repository.save(lifecycle.with_stated(memory, revision.confidence), MemoryOperation.REVISE)
+    def revise(repo: MemoryRepository) -> Memory:
+        memory = lifecycle.revised(repo.live(memory_id), revision.operational_claim, revision.scope)
+        return repo.save(lifecycle.with_stated(memory, revision.confidence), MemoryOperation.REVISE)
 
-    return with_repository(
+    return with_memories(
         context, caller, _once(revision.request_id, MemoryOperation.REVISE, memory_id, revise)
     )
 
 
 def delete_memory(context: Context, caller: Caller, memory_id: str, reason: DeletionReason | None) -> Memory:
-    def delete(repository: MemoryRepository) -> Memory:
-        memory = repository.known(memory_id)
-        after = lifecycle.deleted(memory, reason or DeletionReason.DISAGREEMENT, repository.now)
+    def delete(repo: MemoryRepository) -> Memory:
+        memory = repo.known(memory_id)
+        after = lifecycle.deleted(memory, reason or DeletionReason.DISAGREEMENT, repo.now)
         if memory.is_erased or (memory.is_deleted and not after.is_erased):
             return memory
-        return repository.save(after, MemoryOperation.DELETE)
+        return repo.save(after, MemoryOperation.DELETE)
 
-    return with_repository(context, caller, delete)
+    return with_memories(context, caller, delete)
 
 
 def restore_memory(context: Context, caller: Caller, memory_id: str) -> Memory:
-    def restore(repository: MemoryRepository) -> Memory:
-        memory = repository.unerased(memory_id)
+    def restore(repo: MemoryRepository) -> Memory:
+        memory = repo.unerased(memory_id)
         if not memory.is_deleted:
             return memory
-        return repository.save(lifecycle.restored(memory), MemoryOperation.RESTORE)
+        return repo.save(lifecycle.restored(memory), MemoryOperation.RESTORE)
 
-    return with_repository(context, caller, restore)
+    return with_memories(context, caller, restore)
 
 
 def _once(
@@ -126,18 +124,18 @@ def _once(
 ) -> Callable[[MemoryRepository], Memory]:
     fingerprint = digest(operation, subject)
 
-    def act_once(repository: MemoryRepository) -> Memory:
-        earlier = repository.receipt(request_id, fingerprint)
+    def act_once(repo: MemoryRepository) -> Memory:
+        earlier = repo.receipt(request_id, fingerprint)
         if earlier and earlier.memory_id:
-            return repository.known(earlier.memory_id)
-        memory = act(repository)
+            return repo.known(earlier.memory_id)
+        memory = act(repo)
         receipt = MemoryReceipt(
             fingerprint=fingerprint,
             operation=operation,
             memory_id=memory.memory_id,
-            expires_at=repository.now + NOTES_LAST,
+            expires_at=repo.now + NOTES_LAST,
         )
-        repository.keep_receipt(request_id, receipt)
+        repo.keep_receipt(request_id, receipt)
         return memory
 
     return act_once

@@ -25,7 +25,7 @@ from trackrecord.domain.memory.reactions import (
 )
 from trackrecord.domain.memory.replies import reply_to
 from trackrecord.services.context import Context
-from trackrecord.services.memory.repository import MemoryRepository, with_repository
+from trackrecord.services.memory.repository import MemoryRepository, with_memories
 
 DEFAULT_OBJECT = "general"
 
@@ -35,77 +35,77 @@ def react(context: Context, caller: Caller, reaction: Reaction) -> ReactionResul
     sizes = [str(len(text or "")) for text in (reaction.text, reaction.claim, reaction.scope)]
     fingerprint = digest(reaction.conversation_id, reaction.type or "", reaction.memory_id or "", *sizes)
 
-    def react_once(repository: MemoryRepository) -> ReactionResult:
-        receipt = repository.receipt(reaction.request_id, fingerprint)
+    def react_once(repo: MemoryRepository) -> ReactionResult:
+        receipt = repo.receipt(reaction.request_id, fingerprint)
         if receipt is None:
-            receipt = _act(repository, reaction, fingerprint)
-            repository.keep_receipt(reaction.request_id, receipt)
-        return _answer(repository, reaction, receipt)
+            receipt = _act(repo, reaction, fingerprint)
+            repo.keep_receipt(reaction.request_id, receipt)
+        return _answer(repo, reaction, receipt)
 
-    return with_repository(context, caller, react_once)
+    return with_memories(context, caller, react_once)
 
 
-def _act(repository: MemoryRepository, reaction: Reaction, fingerprint: str) -> MemoryReceipt:
-    conversation = repository.conversation(reaction.conversation_id)
+def _act(repo: MemoryRepository, reaction: Reaction, fingerprint: str) -> MemoryReceipt:
+    conversation = repo.conversation(reaction.conversation_id)
     reading = understood(reaction, conversation.question)
-    decision = decide(reaction, reading, _in_view(repository, reaction, reading, conversation))
+    decision = decide(reaction, reading, _in_view(repo, reaction, reading, conversation))
     object_id = reaction.object_id or conversation.object_id or DEFAULT_OBJECT
-    memory = _apply(repository, decision, object_id, reaction.confidence)
+    memory = _apply(repo, decision, object_id, reaction.confidence)
     candidate_ids = [it.memory_id for it in decision.candidates]
     # The one acted on becomes "that", unless it was one of a list whose places the user may still go by.
     shown = [memory.memory_id] if memory and memory.memory_id not in conversation.latest else candidate_ids
     noted = conversation.showing(shown).but(question=decision.question)
     if memory or noted != conversation:
-        repository.note(reaction.conversation_id, noted.but(object_id=memory.object_id) if memory else noted)
+        repo.note(reaction.conversation_id, noted.but(object_id=memory.object_id) if memory else noted)
     return MemoryReceipt(
         fingerprint=fingerprint,
         operation=decision.operation,
         type=decision.type,
         memory_id=memory.memory_id if memory else None,
         candidate_ids=tuple(candidate_ids),
-        expires_at=repository.now + NOTES_LAST,
+        expires_at=repo.now + NOTES_LAST,
     )
 
 
 def _in_view(
-    repository: MemoryRepository, reaction: Reaction, reading: Reading, conversation: Conversation
+    repo: MemoryRepository, reaction: Reaction, reading: Reading, conversation: Conversation
 ) -> SurfacedMemories:
     if reaction.memory_id:
-        find = repository.unerased if reading.type is ReactionType.FORGET else repository.live
+        find = repo.unerased if reading.type is ReactionType.FORGET else repo.live
         return SurfacedMemories(find(reaction.memory_id), latest=())
     if reading.reference.memory_id:
-        return SurfacedMemories(next(iter(repository.find([reading.reference.memory_id])), None), latest=())
+        return SurfacedMemories(next(iter(repo.find([reading.reference.memory_id])), None), latest=())
     object_id = reaction.object_id or conversation.object_id or DEFAULT_OBJECT
-    other_ids = (*conversation.surfaced, *repository.index(object_id)) if needs_every_memory(reading) else ()
+    other_ids = (*conversation.surfaced, *repo.index(object_id)) if needs_every_memory(reading) else ()
     latest, others = (
-        [it for it in repository.find(ids) if reaction.object_id in (None, it.object_id)]
+        [it for it in repo.find(ids) if reaction.object_id in (None, it.object_id)]
         for ids in (conversation.latest, other_ids)
     )
     return SurfacedMemories(None, latest, others)
 
 
 def _apply(
-    repository: MemoryRepository, decision: Decision, object_id: str, confidence: float | None
+    repo: MemoryRepository, decision: Decision, object_id: str, confidence: float | None
 ) -> Memory | None:
     if decision.operation is MemoryOperation.INGEST and decision.claim:
         confidence = lifecycle.TOLD_CONFIDENCE if confidence is None else confidence
-        return repository.add(object_id, decision.claim, decision.scope, confidence)
+        return repo.add(object_id, decision.claim, decision.scope, confidence)
     if (memory := decision.target) is None:
         return None
     if decision.reason:
-        return repository.save(lifecycle.deleted(memory, decision.reason, repository.now), decision.operation)
+        return repo.save(lifecycle.deleted(memory, decision.reason, repo.now), decision.operation)
     if decision.operation is MemoryOperation.CONTEST:
         memory = memory.but(status=MemoryStatus.CONTESTED)
     elif decision.operation is MemoryOperation.REVISE:
         memory = lifecycle.revised(memory, decision.claim, decision.scope)
     else:
         memory = (lifecycle.agreed if decision.type is ReactionType.AGREE else lifecycle.reinforced)(memory)
-    return repository.save(lifecycle.with_stated(memory, confidence), decision.operation)
+    return repo.save(lifecycle.with_stated(memory, confidence), decision.operation)
 
 
-def _answer(repository: MemoryRepository, reaction: Reaction, receipt: MemoryReceipt) -> ReactionResult:
-    memory = next(iter(repository.find([receipt.memory_id] if receipt.memory_id else [])), None)
-    candidates = [it for it in repository.find(receipt.candidate_ids) if not it.is_deleted]
+def _answer(repo: MemoryRepository, reaction: Reaction, receipt: MemoryReceipt) -> ReactionResult:
+    memory = next(iter(repo.find([receipt.memory_id] if receipt.memory_id else [])), None)
+    candidates = [it for it in repo.find(receipt.candidate_ids) if not it.is_deleted]
     # A thumb has no language, so the memory's own stands in.
     words = [reaction.text, reaction.claim, *(it.operational_claim for it in (memory, *candidates) if it)]
     chinese = is_chinese(next((text for text in words if text and re.search(r"[^\W\d]", text)), ""))

@@ -133,5 +133,5 @@ class MemoryRepository:
             self.work.delete(place)
 
 
-def with_repository(context: Context, caller: Caller, use_case: Callable[[MemoryRepository], T]) -> T:
+def with_memories(context: Context, caller: Caller, use_case: Callable[[MemoryRepository], T]) -> T:
     return context.transact(lambda work: use_case(MemoryRepository(work, caller, context.clock())))

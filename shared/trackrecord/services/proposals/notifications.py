@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
-from functools import partial
 from typing import NamedTuple
 
 from trackrecord.domain.audit import SCHEDULER
@@ -72,19 +71,19 @@ def _drain_channel(
     for entry in context.work().first(proposals.outbox_due_by(channel, at), _ENTRIES_PER_RUN):
         if time.monotonic() > deadline or len(failures) >= _FAILURES_PER_RUN:
             break
-        proposal = context.transact(partial(_claim, entry=entry, at=at))
+        proposal = context.transact(_claim, entry, at)
         if proposal is None:
             continue
         try:
             send(proposal)
         except Undelivered as failure:
             failures.append(failure)
-            context.transact(partial(_postpone, entry=entry, until=at + (failure.retry_after or timedelta())))
+            context.transact(_postpone, entry, at + (failure.retry_after or timedelta()))
             if failure.retry_after is not None:
                 break
         else:
             sent += 1
-            context.transact(partial(_remove, entry=entry))
+            context.transact(_remove, entry)
     return sent, failures
 
 
@@ -112,7 +111,7 @@ def _drop_unwanted(context: Context, channel: Channel, at: datetime) -> None:
         proposals.outbox_untried_before(channel, at - _KEPT_WITHOUT_A_CHANNEL), _ENTRIES_PER_RUN
     )
     for some in batches(old, _DROPS_PER_COMMIT):
-        context.transact(partial(_pass_over, entries=some, at=at))
+        context.transact(_pass_over, some, at)
 
 
 def _pass_over(work: UnitOfWork, entries: list[OutboxEntry], at: datetime) -> None:

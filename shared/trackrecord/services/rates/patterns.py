@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from functools import partial
 
 from trackrecord.domain.proposals.models import ProposalKind
 from trackrecord.domain.rates.criteria import DEFAULT_CRITERIA
@@ -24,7 +23,7 @@ def changed_patterns(context: Context, _at: datetime) -> Iterator[str]:
 
 def assess_pattern(context: Context, subject: str, at: datetime) -> None:
     kind, _, name = subject.partition(" ")
-    context.transact(lambda work: _assess(work, ProposalKind(kind), name, at))
+    context.transact(_assess, ProposalKind(kind), name, at)
 
 
 def _assess(work: UnitOfWork, kind: ProposalKind, name: str, at: datetime) -> None:
@@ -48,7 +47,7 @@ def _assess(work: UnitOfWork, kind: ProposalKind, name: str, at: datetime) -> No
 
 
 def watch_noise(context: Context, at: datetime) -> dict[str, int]:
-    noisy = [context.transact(partial(_watch_kind, kind=kind, at=at)) for kind in DEFAULT_CRITERIA]
+    noisy = [context.transact(_watch_kind, kind, at) for kind in DEFAULT_CRITERIA]
     return {"noisy_kinds": sum(noisy)}
 
 

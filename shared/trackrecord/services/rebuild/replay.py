@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import date, datetime
-from functools import partial
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
@@ -124,7 +123,7 @@ class LogReplay:
         if key(self._provider) != self.owner:
             raise DamagedEvidence("An entry names another provider.")
         for entries in batches(news, _ENTRIES_PER_COMMIT):
-            self._scratch.transact(partial(_append_again, entries=entries))
+            self._scratch.transact(_append_again, entries)
         self.through = newest.received_at
 
     def _run_totals(self, provider: str, mark: TotalsMark | None) -> None:
@@ -155,9 +154,7 @@ class LogReplay:
         for record in self._scratch.work().each(reputation.records_of(provider)):
             replayed = self._scratch.work().each(reputation.raters_of(provider, record.domain))
             for raters in batches((totals.rater for totals in replayed), _RATERS_PER_COMMIT):
-                self._scratch.transact(
-                    partial(self._reweigh, provider=provider, domain=record.domain, raters=raters)
-                )
+                self._scratch.transact(self._reweigh, provider, record.domain, raters)
 
     def _reweigh(self, work: UnitOfWork, provider: str, domain: str, raters: list[str]) -> None:
         refs = [reputation.rater_totals(provider, domain, rater) for rater in raters]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import partial
 
 from trackrecord.domain.reputation.raters import Weights
 from trackrecord.domain.reputation.record import DomainRecord
@@ -33,8 +32,8 @@ def rescore(context: Context, provider: str, at: datetime, weights: Weights | No
         for some in batches(raters, _RATERS_PER_COMMIT):
             known = weights or weights_of(context.work(), [totals.rater for totals in some])
             if stale := [totals.rater for totals in some if totals.weight != known.of(totals.rater)]:
-                context.transact(partial(_reweigh, listed=record, raters=stale, weights=known))
-        context.transact(partial(_rank, listed=record, at=at))
+                context.transact(_reweigh, record, stale, known)
+        context.transact(_rank, record, at)
 
 
 def _reweigh(work: UnitOfWork, listed: DomainRecord, raters: Sequence[str], weights: Weights) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from functools import partial
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Invalid
@@ -82,7 +81,7 @@ def review_trust(context: Context, agent_id: str, at: datetime) -> None:
     work.prefetch(proposals.head(_KIND, (agent_id, record.domain)) for record in records)
     troubled = [record.domain for record in records if _may_need_review(work, record, at)]
     for domain in dict.fromkeys([*assigned, *troubled]):
-        context.transact(partial(_review, agent_id=agent_id, domain=domain, at=at))
+        context.transact(_review, agent_id, domain, at)
 
 
 def _may_need_review(work: UnitOfWork, record: DomainRecord, at: datetime) -> bool:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from trackrecord.domain.reputation.raters import FirstRaters, Market, RaterGraph, RaterWeight, Weights
@@ -54,7 +53,7 @@ def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
         for totals in work.each(reputation.raters_of(record.provider, record.domain)):
             graph.add(record.provider, totals)
 
-    weights = graph.weights(_trusted(work), context.transact(partial(_keep_first_raters, graph=graph)))
+    weights = graph.weights(_trusted(work), context.transact(_keep_first_raters, graph))
     changed = _store(
         context,
         {reputation.weight(it.rater): it for it in reputation.all_weights(work)},
@@ -105,5 +104,5 @@ def _store(context: Context, stored: Mapping[Ref[M], M], wanted: Mapping[Ref[M],
 
     changed = [ref for ref in {**stored, **wanted} if stored.get(ref) != wanted.get(ref)]
     for some in batches(changed):
-        context.transact(partial(write, refs=some))
+        context.transact(write, some)
     return len(changed)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from functools import partial
 
 from trackrecord.domain.reviews.reliability import reliability_of
 from trackrecord.domain.reviews.summaries import StaleWeek, summarise_week
@@ -30,7 +29,7 @@ def write_stale_weeks(context: Context, provider: str, at: datetime) -> None:
     """Every finished week that is stale, which covers missed runs, late reviews and retractions."""
     weeks = [week for week in context.work().each(reviews.stale_weeks_of(provider)) if week.ends_at <= at]
     for some in batches(weeks, _WEEKS_PER_COMMIT):
-        context.transact(partial(_write_summaries, weeks=some))
+        context.transact(_write_summaries, some)
 
 
 def _write_summaries(work: UnitOfWork, weeks: list[StaleWeek]) -> None:

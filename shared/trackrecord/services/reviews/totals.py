@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
-from functools import partial
 
 from trackrecord.domain.reviews.counts import NOTHING
 from trackrecord.domain.reviews.evidence import JobEntry
@@ -33,11 +32,11 @@ def update_totals(context: Context, provider: str, _at: datetime) -> None:
     if not state.awaits_totals:
         return
     fold_through(context, provider, state.last_receipt)
-    context.transact(partial(_mark_done, provider=provider, through=state.last_receipt))
+    context.transact(_mark_done, provider, state.last_receipt)
 
 
 def fold_through(context: Context, provider: str, through: datetime) -> None:
-    while not context.transact(partial(_fold_some, provider=provider, through=through)):
+    while not context.transact(_fold_some, provider, through):
         pass
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from functools import partial
 
 from trackrecord.domain.proposals.models import Proposal, ProposalKind
 from trackrecord.domain.verification.lessons import Lesson
@@ -30,7 +29,7 @@ def projects_with_lessons(context: Context, _at: datetime) -> Iterator[str]:
 def learn(context: Context, project: str, at: datetime) -> None:
     """A lesson shrinks in the commit that counts it, so a worker that dies or runs twice counts it once."""
     for lesson in context.work().each(stored.lessons(project)):
-        while context.transact(partial(_learn_some, listed=lesson, at=at)):
+        while context.transact(_learn_some, lesson, at):
             pass
 
 

@@ -33,24 +33,34 @@ from trackrecord_cli.usage import explain, spell_out_summaries
 # Plain help: at 80 columns the boxed kind cuts options' names short, and shows switches as taking a value.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
-for commands in (
-    demo,
-    serve,
-    feedback,
-    reputation,
-    proposals,
-    verify,
-    memory,
-    mcp,
-    agents,
-    import_file,
-    backup,
-    rebuild,
-    backtest,
-    job,
-    bootstrap,
-):
-    commands.register(app)
+app.command()(demo.demo)
+app.command()(serve.serve)
+app.command()(feedback.heartbeat)
+app.command()(feedback.reliability)
+app.command()(feedback.summary)
+app.command()(reputation.reputation)
+app.command()(reputation.rankings)
+app.command()(reputation.report)
+app.command()(verify.verify)
+app.command()(verify.rules)
+app.command()(mcp.mcp)
+app.command()(agents.audit)
+app.command("import")(import_file.import_file)
+app.command()(backup.export)
+app.command()(backup.restore)
+app.command()(rebuild.rebuild)
+app.command()(backtest.backtest)
+app.command()(job.job)
+app.command()(bootstrap.bootstrap)
+app.add_typer(feedback.feedback, name="feedback")
+app.add_typer(reputation.trust, name="trust")
+app.add_typer(proposals.proposals, name="proposals")
+app.add_typer(proposals.rates, name="rates")
+app.add_typer(verify.policy, name="policy")
+app.add_typer(verify.binding, name="binding")
+app.add_typer(memory.memory, name="memory")
+app.add_typer(agents.agents, name="agents")
+app.add_typer(agents.keys, name="keys")
 
 
 def _print_version(wanted: bool) -> None:

@@ -3,11 +3,10 @@ from itertools import count
 from typing import NamedTuple
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from trackrecord_cli.commands import backup, import_file
 from trackrecord_cli.errors import CliError
+from trackrecord_cli.main import app
 
 
 class Result(NamedTuple):
@@ -22,12 +21,9 @@ class Desk:
         self.folder = folder
         self.data = folder / ".trackrecord"
         self._numbers = count()
-        self._app = typer.Typer()
-        import_file.register(self._app)
-        backup.register(self._app)
 
     def run(self, *arguments, stdin=None):
-        result = CliRunner().invoke(self._app, [str(argument) for argument in arguments], input=stdin)
+        result = CliRunner().invoke(app, [str(argument) for argument in arguments], input=stdin)
         if isinstance(result.exception, CliError):
             return Result(False, f"{result.output}{result.exception}")
         if result.exception and not isinstance(result.exception, SystemExit):

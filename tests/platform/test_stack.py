@@ -52,7 +52,7 @@ def deployed():
 
 def run_bootstrap(*arguments):
     app = typer.Typer()
-    bootstrap.register(app)
+    app.command()(bootstrap.bootstrap)
     return CliRunner().invoke(app, list(arguments), catch_exceptions=False).output
 
 

@@ -12,6 +12,7 @@ import yaml
 
 from tests.verification.gatekeeping import sha
 from trackrecord_cli.verify.integrity import weakened
+from trackrecord_cli.verify.normalising import normalise
 from trackrecord_cli.verify.workspace import Content
 
 TEXT = '{\n  "name": "café"\n}\n'
@@ -63,6 +64,14 @@ def test_content_has_one_hash_however_it_is_saved_and_is_not_rewritten(project, 
     file = project.write("a.json", saved)
     assert project.verify("a.json", code=0)["output"]["content_hash"] == sha(TEXT)
     assert file.read_bytes() == saved
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [('MZ = "é"\n', "utf-8"), ("%PDF-1.4 é\n", "utf-8"), ("é\x1b[0m\n", "utf-8"), ("é\x1b[0m\n", "cp1252")],
+)
+def test_source_that_resembles_a_binary_file_is_still_text(text, encoding):
+    assert normalise(text.encode(encoding), ".py").text == text
 
 
 def test_python_is_read_in_the_encoding_that_it_declares(project):

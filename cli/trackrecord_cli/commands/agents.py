@@ -22,12 +22,6 @@ agents = typer.Typer(help="Register, list and change agents.", no_args_is_help=T
 keys = typer.Typer(help="Issue, list and revoke an agent's keys.", no_args_is_help=True)
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(agents, name="agents")
-    app.add_typer(keys, name="keys")
-    app.command()(audit)
-
-
 @agents.command("add")
 def add_agent(
     agent_id: AgentId,

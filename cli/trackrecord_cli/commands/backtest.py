@@ -19,10 +19,6 @@ from trackrecord_cli.errors import CliError
 from trackrecord_cli.output import JsonOption, print_json
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(backtest)
-
-
 def backtest(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", readable=False, help="Any history of reviews that import reads.")

@@ -19,11 +19,6 @@ class ExportFormat(StrEnum):
     CSV = "csv"
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(export)
-    app.command()(restore)
-
-
 def export(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", readable=False, help="The file to write or replace.")

@@ -9,10 +9,6 @@ from trackrecord_cli.errors import CliError
 from trackrecord_cli.stack import DataDirOption, StackOption, describe_stack, open_context, resolve_data_dir
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(bootstrap)
-
-
 def bootstrap(
     stack: StackOption = None,
     data_dir: DataDirOption = None,

@@ -4,14 +4,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-import typer
-
 from trackrecord.client import Client
 from trackrecord_cli.output import say
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
 
 
 def demo() -> None:

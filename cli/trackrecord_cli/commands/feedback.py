@@ -26,12 +26,6 @@ _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 feedback = typer.Typer(help="Submit, list, retract and answer reviews.", no_args_is_help=True)
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(feedback, name="feedback")
-    for command in (heartbeat, reliability, summary):
-        app.command()(command)
-
-
 @feedback.command()
 def submit(
     review: Annotated[

@@ -76,10 +76,6 @@ class KindName(StrEnum):
     OVERRIDES = "overrides"
 
 
-def register(app: typer.Typer) -> None:
-    app.command("import")(import_file)
-
-
 def import_file(
     file: Annotated[
         Path,

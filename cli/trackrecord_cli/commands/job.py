@@ -9,10 +9,6 @@ from trackrecord_cli.errors import CliError
 from trackrecord_cli.stack import DataDirOption, open_context
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(job)
-
-
 def job(
     name: Annotated[str, typer.Argument(metavar="JOB", help="aggregate, weekly_summary or notify.")],
     data_dir: DataDirOption = None,

@@ -10,10 +10,6 @@ from trackrecord.client import Client, credentials
 from trackrecord.domain.ids import digest
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(mcp)
-
-
 def mcp(
     deepmemory_names: Annotated[
         bool, typer.Option("--deepmemory-names", help="Also offer the five deepmemory tools.")

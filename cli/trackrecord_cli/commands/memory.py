@@ -25,10 +25,6 @@ memory = typer.Typer(
 )
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(memory, name="memory")
-
-
 @memory.command()
 def add(
     object_id: ObjectId,

@@ -1,7 +1,6 @@
 """`proposals` and `rates`: the review inbox, and the templates that it changes."""
 
 import json
-from collections.abc import Sequence
 from decimal import Decimal
 from itertools import islice
 from typing import Annotated
@@ -12,7 +11,7 @@ from trackrecord.client import Client
 from trackrecord.client.proposals import CriteriaFields
 from trackrecord.domain.proposals.exact import digits, plain, write_exact
 from trackrecord.domain.proposals.models import Proposal, ProposalKind, ProposalStatus
-from trackrecord.domain.rates.criteria import KindCriteria, UnmetCriterion
+from trackrecord.domain.rates.criteria import UnmetCriterion
 from trackrecord.domain.rates.models import RateTemplate
 from trackrecord.domain.rates.money import written
 from trackrecord_cli.errors import CliError
@@ -28,11 +27,6 @@ LimitOption = Annotated[int, typer.Option(min=1, help="The most to show.")]
 
 proposals = typer.Typer(help="Review and decide the changes that wait for a person.", no_args_is_help=True)
 rates = typer.Typer(help="Set and read rate templates, and the common misses.", no_args_is_help=True)
-
-
-def register(app: typer.Typer) -> None:
-    app.add_typer(proposals, name="proposals")
-    app.add_typer(rates, name="rates")
 
 
 @proposals.command("list")
@@ -157,7 +151,19 @@ def criteria(
         found = [it for it in Client().criteria() if kind is None or it.kind == kind.casefold()]
     if not found:
         raise CliError("Name the kind: rate_template or common_miss.")
-    _show_criteria(found, as_json)
+    if as_json:
+        _print_exact(found)
+        return
+    columns = ("Kind", "Overrides", "Jobs", "Days", "Reason domains", "Impact", "Median delta", "Accept rate")
+    rows = [
+        (
+            it.kind,
+            *(write_exact(least) if least else None for _, least in it.criteria),
+            f"{percent(it.accept_rate)} of {it.decisions}" if it.decisions else None,
+        )
+        for it in found
+    ]
+    print_table("The least that a proposal needs", columns, rows)
 
 
 @rates.command("set")
@@ -267,22 +273,6 @@ def _show_decided(proposal: Proposal, as_json: bool) -> None:
     say(f"{proposal.status.capitalize()} {proposal.proposal_id}: {proposal.summary}")
     if proposal.decision and proposal.decision.value is not None:
         _show_fact("Applied instead", proposal.decision.value)
-
-
-def _show_criteria(found: Sequence[KindCriteria], as_json: bool) -> None:
-    if as_json:
-        _print_exact(list(found))
-        return
-    columns = ("Kind", "Overrides", "Jobs", "Days", "Reason domains", "Impact", "Median delta", "Accept rate")
-    rows = [
-        (
-            it.kind,
-            *(write_exact(least) if least else None for _, least in it.criteria),
-            f"{percent(it.accept_rate)} of {it.decisions}" if it.decisions else None,
-        )
-        for it in found
-    ]
-    print_table("The least that a proposal needs", columns, rows)
 
 
 def _lack(it: UnmetCriterion) -> str:

@@ -14,10 +14,6 @@ if TYPE_CHECKING:
     from trackrecord.services.rebuild.run import RebuildResult
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(rebuild)
-
-
 def rebuild(
     check: Annotated[bool, typer.Option("--check", help="Write nothing, and exit with 1 on drift.")] = False,
     data_dir: DataDirOption = None,

@@ -21,12 +21,6 @@ REFUSED = 3
 trust = typer.Typer(help="Assign trust, and ask whether a job may be delegated.", no_args_is_help=True)
 
 
-def register(app: typer.Typer) -> None:
-    for command in (reputation, rankings, report):
-        app.command()(command)
-    app.add_typer(trust, name="trust")
-
-
 def reputation(agent_id: OwnId = None, as_json: JsonOption = False) -> None:
     """Show an agent's score in each domain: the chance that its next job is rated 3 or better."""
     found = Client().reputation(agent_id)

@@ -29,10 +29,6 @@ class StoreKind(StrEnum):
     DYNAMODB = "dynamodb"
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(serve)
-
-
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free port.")] = 8080,
     host: Annotated[str, typer.Option(help="Address to listen on. There is no TLS.")] = "127.0.0.1",

@@ -17,13 +17,6 @@ policy = typer.Typer(help="Show and set a project's verification policy.", no_ar
 binding = typer.Typer(help="Show and set the projects and minimum risk of an agent.", no_args_is_help=True)
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(verify)
-    app.command()(rules)
-    app.add_typer(policy, name="policy")
-    app.add_typer(binding, name="binding")
-
-
 def verify(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
     fix: Annotated[

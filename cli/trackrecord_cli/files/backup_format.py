@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from trackrecord.domain.errors import TooLarge
+from trackrecord.domain.proposals.exact import json_object
 from trackrecord.domain.times import format_time
 from trackrecord.storage.port import FORMAT_VERSION, IndexKey, Item, Key, Put, Table, check_limits
 from trackrecord_cli.files.rows import UnreadableFile
@@ -57,7 +58,7 @@ def backup_lines(items: Iterable[Item], now: datetime, counts: Counter[Table]) -
 def backup_items(lines: Iterable[bytes]) -> Iterator[Item]:
     """The file is known to be whole only once this is exhausted, so write nothing before then."""
     filled = ((number, line.strip()) for number, line in enumerate(lines, 1) if line.strip())
-    _check_header(_object(next(filled, (0, b""))[1]))
+    _check_header(json_object(next(filled, (0, b""))[1]))
     checksum, counts = hashlib.sha256(), Counter[Table]()
     for number, line in filled:
         if item := _valid_item(line):
@@ -65,7 +66,7 @@ def backup_items(lines: Iterable[bytes]) -> Iterator[Item]:
             counts[item.key.table] += 1
             yield item
             continue
-        trailer, is_last = _object(line), next(filled, None) is None
+        trailer, is_last = json_object(line), next(filled, None) is None
         if trailer.get("end") != NAME:
             raise UnreadableFile(_CUT_SHORT if is_last else f"is damaged at line {number}.")
         if not is_last:
@@ -110,14 +111,6 @@ def _check_header(header: dict[str, Any]) -> None:
             raise UnreadableFile("is damaged at line 1.")
         if header[name] > newest:
             raise UnreadableFile(_TOO_NEW)
-
-
-def _object(line: bytes) -> dict[str, Any]:
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _dump(value: object) -> bytes:

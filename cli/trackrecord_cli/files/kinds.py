@@ -86,7 +86,7 @@ def _override_content(submission: OverrideSubmission) -> Mapping[str, object]:
     return dict(submission) | labels
 
 
-def _standing(context: Context, entry: Entry[OverrideSubmission]) -> RowResult:
+def _new_or_stored(context: Context, entry: Entry[OverrideSubmission]) -> RowResult:
     try:
         earlier = check_override(context.work(), IMPORTER, entry.submission, context.clock())
     except Conflict:
@@ -97,7 +97,7 @@ def _standing(context: Context, entry: Entry[OverrideSubmission]) -> RowResult:
 
 
 def _check_override(context: Context, entry: Entry[OverrideSubmission]) -> RowResult:
-    outcome = _standing(context, entry)
+    outcome = _new_or_stored(context, entry)
     if outcome is RowResult.NEW and entry.sign:
         # An item keeps currencies apart, so only a sign that names none could be taken for the item's.
         currency = assumed_currency(context.work(), entry.submission, or_items=not only_currency(entry.sign))
@@ -111,7 +111,7 @@ def _check_override(context: Context, entry: Entry[OverrideSubmission]) -> RowRe
 
 
 def _record_override(context: Context, entry: Entry[OverrideSubmission]) -> RowResult:
-    outcome = _standing(context, entry)
+    outcome = _new_or_stored(context, entry)
     if outcome is RowResult.NEW:
         record_override(context, IMPORTER, entry.submission, _implied_currency(context, entry))
     return outcome

@@ -5,10 +5,9 @@ from typing import Annotated
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
-from trackrecord.client import Client
 from trackrecord.domain.memory.models import DeletionReason, MemoryStatus
 from trackrecord.domain.memory.reactions import ReactionType
-from trackrecord_cli.mcp_server.tools import Effect, Result, Share, add_tool, result
+from trackrecord_cli.mcp_server.tools import Effect, Result, Share, ToolSet, add_tool, result
 
 ObjectId = Annotated[str, Field(description="What the memory is about: a user, a project or a topic.")]
 Summary = Annotated[str, Field(description="One statement that makes sense by itself.")]
@@ -16,10 +15,7 @@ MemoryId = Annotated[str, Field(description="The memory's id, which starts with 
 ConversationId = Annotated[str, Field(description="Any id that you keep for this whole conversation.")]
 
 
-class MemoryTools:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-
+class MemoryTools(ToolSet):
     def add_to(self, server: MCPServer) -> None:
         add_tool(server, self.remember, Effect.ADDS)
         add_tool(server, self.recall, Effect.ADDS_ONCE)
@@ -79,10 +75,7 @@ class MemoryTools:
         )
 
 
-class DeepmemoryTools:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-
+class DeepmemoryTools(ToolSet):
     def add_to(self, server: MCPServer) -> None:
         add_tool(server, self.deepmemory_ingest, Effect.ADDS)
         add_tool(server, self.deepmemory_recall, Effect.READS)

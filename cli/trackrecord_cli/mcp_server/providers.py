@@ -6,9 +6,8 @@ from typing import Annotated
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
-from trackrecord.client import Client
 from trackrecord.domain.reviews.models import Risk
-from trackrecord_cli.mcp_server.tools import Effect, Name, Result, add_tool, result
+from trackrecord_cli.mcp_server.tools import Effect, Name, Result, ToolSet, add_tool, result
 from trackrecord_cli.mcp_server.untrusted import NOTICE, marked
 
 DOMAINS_SUGGESTED = 50
@@ -16,10 +15,7 @@ DOMAINS_SUGGESTED = 50
 Domain = Annotated[Name, Field(description="The field of work, or the skill's id if jobs name no domain.")]
 
 
-class ProviderTools:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-
+class ProviderTools(ToolSet):
     def add_to(self, server: MCPServer) -> None:
         add_tool(server, self.choose_provider, Effect.READS)
         add_tool(server, self.check_trust, Effect.READS)

@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import AfterValidator, Field
 from pydantic_core import to_jsonable_python
 
-from trackrecord.client import ApiError, TrackrecordError
+from trackrecord.client import ApiError, Client, TrackrecordError
 from trackrecord_cli.mcp_server.untrusted import escaped, unmarked
 
 Result = dict[str, Any]
@@ -30,6 +30,11 @@ class Effect(Enum):
     ADDS_ONCE = auto()  # however often it is called with the same arguments
     ADDS = auto()
     OVERWRITES = auto()
+
+
+class ToolSet:
+    def __init__(self, client: Client) -> None:
+        self._client = client
 
 
 def add_tool(server: MCPServer, tool: Callable[..., Result], effect: Effect) -> None:

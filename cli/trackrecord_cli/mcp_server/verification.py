@@ -7,11 +7,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
-from trackrecord.client import Client
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.verification.models import NextAction
 from trackrecord.domain.verification.views import VerificationState
-from trackrecord_cli.mcp_server.tools import Effect, Result, Share, add_tool, result
+from trackrecord_cli.mcp_server.tools import Effect, Result, Share, ToolSet, add_tool, result
 from trackrecord_cli.verify.workspace import Content
 
 RULES_SHOWN = 50
@@ -45,10 +44,7 @@ class CorrectionMade(BaseModel):
     confidence: Share | None = Field(default=None, description="How sure you are that it helps.")
 
 
-class VerificationTools:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-
+class VerificationTools(ToolSet):
     def add_to(self, server: MCPServer) -> None:
         add_tool(server, self.start_verification, Effect.ADDS)
         add_tool(server, self.report_attempt, Effect.ADDS)

@@ -1,6 +1,5 @@
 """The layers that apply, in order: syntax, schema, lint, types, tests, then the project's own."""
 
-import json
 import os
 import re
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from trackrecord.domain.proposals.exact import json_object
 from trackrecord.domain.verification.reports import LayerResult
 from trackrecord_cli.verify import git, processes
 from trackrecord_cli.verify.parsing import Schema, syntax_errors
@@ -171,11 +171,7 @@ class Checks:
 
 def closing_object(stdout: str) -> dict[str, Any]:
     """The JSON object that a command printed as its last line, if it did."""
-    try:
-        value = json.loads(stdout.strip().rpartition("\n")[2])
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+    return json_object(stdout.strip().rpartition("\n")[2])
 
 
 def is_fraction(value: object) -> bool:

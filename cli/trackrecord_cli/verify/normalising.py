@@ -35,20 +35,23 @@ def normalise(raw: bytes, suffix: str) -> Normalised:
 
 
 def _decode(raw: bytes, is_python: bool) -> Normalised:
-    declared = _CODING_LINE.match(raw) if is_python else None
-    # Stored hashes depend on this list: another candidate would change the text of some files.
-    encoding = declared[1].decode() if declared else detect_encoding(io.BytesIO(raw), UNICODE_OR_WESTERN)
-    if encoding is None:
+    # Stored hashes depend on this order. A guess counts only for UTF-16 and UTF-32: the detector takes
+    # source that starts with "MZ", or holds control characters, for a binary file, which no layer checks.
+    detected = detect_encoding(io.BytesIO(raw), UNICODE_OR_WESTERN) or ""
+    if is_wide := detected.startswith(("utf-16", "utf-32")):
+        encoding = detected
+    elif b"\0" in raw:
         return Normalised(None)
+    elif is_python and (declared := _CODING_LINE.match(raw)):
+        encoding = declared[1].decode()
+    else:
+        encoding = "utf-8" if raw.decode(errors="ignore").encode() == raw else "cp1252"
     try:
         text, name = raw.decode(encoding), codecs.lookup(encoding).name
         utf8 = text.encode()  # Some codecs let half of a surrogate pair through.
     except (UnicodeError, LookupError):
         return Normalised(None)
-    is_wide = name.startswith(("utf-16", "utf-32"))
-    if b"\0" in raw and not is_wide:
-        return Normalised(None)
-    if name.startswith("utf-8") or (raw.isascii() and not is_wide):
+    if name == "utf-8" or (raw.isascii() and not is_wide):
         return Normalised(text)
     if is_python and (line := _CODING_LINE.match(utf8)):  # no longer true of a UTF-8 copy
         start = utf8.rfind(b"\n", 0, line.end()) + 1

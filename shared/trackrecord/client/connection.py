@@ -19,7 +19,7 @@ from trackrecord.client import credentials
 from trackrecord.client.errors import CliError
 from trackrecord.domain.ids import digest, id_to_path
 from trackrecord.domain.paging import Paged
-from trackrecord.domain.proposals.exact import write_exact
+from trackrecord.domain.proposals.exact import json_object, write_exact
 
 M = TypeVar("M", bound=BaseModel)
 P = TypeVar("P", bound=Paged)
@@ -151,7 +151,9 @@ class Connection:
                     return response
                 status = response.status_code
                 # "Exists already" or "is gone" may be the work of our own earlier try.
-                failure = ApiError(status, _error_body(response), may_be_stored and status in (404, 409))
+                failure = ApiError(
+                    status, json_object(response.content), may_be_stored and status in (404, 409)
+                )
                 if status not in _RETRIED_STATUSES:
                     raise failure
                 pause, reply_lost = _retry_after(response), status in _REPLY_LOST_STATUSES
@@ -237,11 +239,3 @@ def _retry_after(response: httpx.Response) -> float:
     except ValueError:
         return 0
     return max(0, when.replace(tzinfo=when.tzinfo or UTC).timestamp() - time.time())
-
-
-def _error_body(response: httpx.Response) -> Mapping[str, Any]:
-    try:
-        body = response.json()
-    except ValueError:
-        return {}
-    return body if isinstance(body, dict) else {}

@@ -46,13 +46,13 @@ class UnitOfWork:
         self._store = store
         self._read: dict[Key, Item | None] = dict(preloaded or {})
         self._values: dict[Key, Any] = {}
-        self._wanted: list[Key] = []
+        self._to_prefetch: list[Key] = []
         self._written: dict[Key, tuple[ItemKind[Any], Condition]] = {}
         self._checked: set[Key] = set()
 
     def prefetch(self, refs: Iterable[Ref[Any]]) -> None:
         """Have these fetched along with the next read, to save round trips."""
-        self._wanted.extend(ref.key for ref in refs)
+        self._to_prefetch.extend(ref.key for ref in refs)
 
     def get(self, ref: Ref[M]) -> M | None:
         """The value as this unit of work has left it. Each item is read from the store once."""
@@ -143,8 +143,8 @@ class UnitOfWork:
         return item.rev if item else Expect.ABSENT
 
     def _fetch(self, needed: Key) -> None:
-        keys = [at for at in dict.fromkeys([needed, *self._wanted]) if at not in self._read]
-        self._wanted.clear()
+        keys = [at for at in dict.fromkeys([needed, *self._to_prefetch]) if at not in self._read]
+        self._to_prefetch.clear()
         found = self._store.get_many(keys)
         self._read.update({at: found.get(at) for at in keys})
 

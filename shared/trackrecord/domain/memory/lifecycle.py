@@ -85,7 +85,7 @@ def change_to(memory: Memory, operation: MemoryOperation, actor: str) -> MemoryC
     )
 
 
-def sharing_the_fate_of(memory: Memory, change: MemoryChange) -> MemoryChange:
+def with_retention_of(memory: Memory, change: MemoryChange) -> MemoryChange:
     """History expires with its memory, and loses its text with it."""
     change = change.but(expires_at=expiry_of(memory))
     return change.but(operational_claim="", scope=None) if memory.is_erased else change

@@ -50,6 +50,15 @@ def digits(number: Decimal) -> str:
     return written.rstrip("0").rstrip(".") if "." in written else written
 
 
+def json_object(text: str | bytes) -> dict[str, Any]:
+    """Empty unless the text is a JSON object."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 AnyJson = Annotated[Any, BeforeValidator(plain)]
 
 

@@ -2,7 +2,6 @@
 
 import re
 
-from trackrecord.domain.agents import Caller
 from trackrecord.domain.ids import digest
 from trackrecord.domain.memory import lifecycle
 from trackrecord.domain.memory.decision import (
@@ -24,25 +23,21 @@ from trackrecord.domain.memory.reactions import (
     ReactionType,
 )
 from trackrecord.domain.memory.replies import reply_to
-from trackrecord.services.context import Context
-from trackrecord.services.memory.repository import MemoryRepository, with_memories
+from trackrecord.services.memory.repository import MemoryRepository, transactional
 
 DEFAULT_OBJECT = "general"
 
 
-def react(context: Context, caller: Caller, reaction: Reaction) -> ReactionResult:
+@transactional
+def react(repo: MemoryRepository, reaction: Reaction) -> ReactionResult:
     # A hash of the words would let anyone with the table test guesses at what was forgotten.
     sizes = [str(len(text or "")) for text in (reaction.text, reaction.claim, reaction.scope)]
     fingerprint = digest(reaction.conversation_id, reaction.type or "", reaction.memory_id or "", *sizes)
-
-    def react_once(repo: MemoryRepository) -> ReactionResult:
-        receipt = repo.receipt(reaction.request_id, fingerprint)
-        if receipt is None:
-            receipt = _act(repo, reaction, fingerprint)
-            repo.keep_receipt(reaction.request_id, receipt)
-        return _answer(repo, reaction, receipt)
-
-    return with_memories(context, caller, react_once)
+    receipt = repo.receipt(reaction.request_id, fingerprint)
+    if receipt is None:
+        receipt = _act(repo, reaction, fingerprint)
+        repo.keep_receipt(reaction.request_id, receipt)
+    return _answer(repo, reaction, receipt)
 
 
 def _act(repo: MemoryRepository, reaction: Reaction, fingerprint: str) -> MemoryReceipt:

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, NotFound
@@ -16,6 +16,7 @@ from trackrecord.services.context import Context
 from trackrecord.storage import memory as stored
 from trackrecord.storage.unit_of_work import UnitOfWork
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _COMING_AND_GOING = (MemoryOperation.INGEST, MemoryOperation.DELETE, MemoryOperation.RESTORE)
@@ -90,7 +91,7 @@ class MemoryRepository:
             self.work.delete(stored.change(id_, memory.version - HISTORY_LENGTH))
         if operation in _COMING_AND_GOING:
             self._update_history(memory)
-            self._update_shelf(memory)
+            self._update_index(memory)
         return memory
 
     def conversation(self, conversation_id: str) -> Conversation:
@@ -122,9 +123,9 @@ class MemoryRepository:
         self.work.prefetch(places)
         for place in places:
             if change := self.work.get(place):
-                self.work.put(place, lifecycle.sharing_the_fate_of(memory, change))
+                self.work.put(place, lifecycle.with_retention_of(memory, change))
 
-    def _update_shelf(self, memory: Memory) -> None:
+    def _update_index(self, memory: Memory) -> None:
         place = stored.index(memory.agent_id, memory.object_id)
         index = lifecycle.indexed(self.work.get(place) or MemoryIndex(), memory)
         if index.memory_ids:
@@ -133,5 +134,14 @@ class MemoryRepository:
             self.work.delete(place)
 
 
-def with_memories(context: Context, caller: Caller, use_case: Callable[[MemoryRepository], T]) -> T:
-    return context.transact(lambda work: use_case(MemoryRepository(work, caller, context.clock())))
+def transactional(
+    use_case: Callable[Concatenate[MemoryRepository, P], T],
+) -> Callable[Concatenate[Context, Caller, P], T]:
+    """The use case is called with a context and a caller, and runs on that caller's repository."""
+
+    def run(context: Context, caller: Caller, /, *args: P.args, **kw: P.kwargs) -> T:
+        return context.transact(
+            lambda work: use_case(MemoryRepository(work, caller, context.clock()), *args, **kw)
+        )
+
+    return run

@@ -53,9 +53,8 @@ def watch_noise(context: Context, at: datetime) -> dict[str, int]:
 
 def _watch_kind(work: UnitOfWork, kind: ProposalKind, at: datetime) -> bool:
     state = criteria_state_of(work, kind)
-    work.require_unchanged(
-        rates.criteria_state(kind)
-    )  # A decision on the criteria may be answering this noise.
+    # A decision on the criteria may be answering this noise.
+    work.require_unchanged(rates.criteria_state(kind))
     tighter = state.criteria.tighter()
     if not (state.is_noisy and tighter):
         reason = "The criteria have changed, or rejections are no longer the majority."

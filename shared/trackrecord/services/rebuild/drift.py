@@ -45,7 +45,8 @@ def drift_of(coverage: Coverage, at: Key, stored: Item | None, expected: BaseMod
     elif expected is None:
         finding = finding._replace(problem="unexpected")
     elif stored and value is not None:
-        differences = list(islice(_differences("", _plain(value), _plain(expected)), _FIELDS_SHOWN))
+        found = _differences("", value.model_dump(mode="json"), expected.model_dump(mode="json"))
+        differences = list(islice(found, _FIELDS_SHOWN))
         proper = coverage.kind.encode(at, value, stored.rev)
         if (stored.listing, stored.lookup, stored.ttl) != (proper.listing, proper.lookup, proper.ttl):
             differences.append("its index entries or its expiry don't follow from its value")
@@ -55,10 +56,6 @@ def drift_of(coverage: Coverage, at: Key, stored: Item | None, expected: BaseMod
     if expected is None:
         return Drift(finding, Delete(at, as_found(stored)))
     return Drift(finding, Put(coverage.kind.encode(at, expected, secrets.token_urlsafe(8)), as_found(stored)))
-
-
-def _plain(value: BaseModel) -> Any:
-    return value.model_dump(mode="json")
 
 
 def _differences(path: str, stored: Any, expected: Any) -> Iterator[str]:

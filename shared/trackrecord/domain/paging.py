@@ -8,6 +8,8 @@ from trackrecord.domain.ids import digest, from_base64url, to_base64url
 
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1000
+# Lambda's reply holds 6 MB, and carries the body as a string, escaped once more.
+MAX_PAGE_BYTES = 2 * 1024 * 1024
 
 _CHECK_LENGTH = 10
 _MAX_POSITION_LENGTH = 512

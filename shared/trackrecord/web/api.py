@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import json
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -20,6 +19,7 @@ from pydantic import BaseModel
 from trackrecord.domain.agents import Caller, KeyScope, Role
 from trackrecord.domain.errors import Forbidden, Invalid, NotFound, Refusal, Unauthenticated, Unavailable
 from trackrecord.domain.ids import id_from_path, id_to_path
+from trackrecord.domain.paging import MAX_LIMIT, MAX_PAGE_BYTES, Paged
 from trackrecord.services.authentication import authenticate, count_write
 from trackrecord.services.context import Context
 from trackrecord.storage.deadline import time_limit
@@ -35,9 +35,6 @@ Prefetch = Callable[[Mapping[str, Any]], Sequence[Ref[Any]]]
 _PATH_PARAMETER = re.compile(r"\{(\w+)\+?\}")
 _JSON = "application/json"
 _URL_KEY_PREFIX = "/k/{key}"
-# Lambda returns at most 6 MB, headers included.
-_MAX_REPLY_BYTES = 6_000_000
-_LONGEST_ESCAPE = len(r"\u0000")
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
@@ -115,9 +112,13 @@ class Api(APIGatewayHttpResolver):
                 while True:
                     reply = function(**arguments)
                     response = _response(reply, status if isinstance(status, int) else status[type(reply)])
-                    if method != "GET" or arguments.get("limit", 1) == 1 or _fits_lambda(response):
+                    limit = min(
+                        arguments.get("limit", 1), reply.count if isinstance(reply, Paged) else MAX_LIMIT
+                    )
+                    if method != "GET" or limit <= 1 or (size := _size(response)) <= MAX_PAGE_BYTES:
                         return response
-                    arguments["limit"] //= 2  # A page may be short: its cursor leads to the rest.
+                    # A page may be short: its cursor leads to the rest.
+                    arguments["limit"] = max(1, limit * MAX_PAGE_BYTES // size)
 
             # Replies are typed models already, so Powertools is told of none to validate again.
             answer.__signature__ = signature.replace(return_annotation=signature.empty)  # type: ignore[attr-defined]
@@ -248,11 +249,8 @@ def _response(reply: BaseModel | Markdown | Response[str], status: int) -> Respo
     return Response(status, _JSON, reply.model_dump_json())
 
 
-def _fits_lambda(response: Response[str]) -> bool:
-    """Lambda carries the body as a JSON string, so it is escaped once more."""
-    if len(response.body or "") * _LONGEST_ESCAPE + len('""') <= _MAX_REPLY_BYTES:
-        return True  # Nearly every reply, which then needn't be encoded twice.
-    return len(json.dumps(response.body, ensure_ascii=False).encode()) <= _MAX_REPLY_BYTES
+def _size(response: Response[str]) -> int:
+    return len((response.body or "").encode())
 
 
 def _documented(statuses: Mapping[type, int]) -> dict[int, Any]:

@@ -21,13 +21,10 @@ from trackrecord.domain.memory.models import (
     RecallRequest,
 )
 from trackrecord.domain.memory.reactions import NOTES_LAST, MemoryReceipt
-from trackrecord.domain.paging import PageRequest
+from trackrecord.domain.paging import MAX_PAGE_BYTES, PageRequest
 from trackrecord.services.context import Context
 from trackrecord.services.memory.repository import MemoryRepository, transactional
 from trackrecord.storage import memory as stored
-
-# Lambda's reply holds 6 MB, and carries the body as a string, escaped once more.
-_MAX_RECALL_BYTES = 2 * 1024 * 1024
 
 
 @transactional
@@ -41,7 +38,7 @@ def recall(repo: MemoryRepository, request: RecallRequest) -> RecalledMemories:
     live = [memory for memory in repo.find(repo.index(request.object_id)) if not memory.is_deleted]
     found = ranked(live, request.query)
     sizes = accumulate(len(it.model_dump_json().encode()) for it in found[: request.limit])
-    shown = found[: sum(size <= _MAX_RECALL_BYTES for size in sizes)]
+    shown = found[: sum(size <= MAX_PAGE_BYTES for size in sizes)]
     if request.conversation_id:
         noted = repo.conversation(request.conversation_id).showing([it.memory_id for it in shown])
         repo.note(request.conversation_id, noted.but(object_id=request.object_id, question=None))

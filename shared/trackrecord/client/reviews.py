@@ -39,9 +39,14 @@ class JobFields(TypedDict, total=False):
     severity: str | None
     recovered: bool | None
     out_of_scope: bool | None
+    provider_version: str | None
+    cost_usd: float | None
+    trace_id: str | None
 
 
 class ReviewFields(JobFields, total=False):
+    success: bool | None
+    score: float | None
     result_quality: str | None
     quality_details: str | None
     would_reuse: bool | Literal["maybe"] | None
@@ -79,7 +84,7 @@ class ReviewCalls(AgentCalls):
         rating: int | None = None,
         **fields: Unpack[ReviewFields],
     ) -> Reviewed:
-        """Rate a finished job from 1 to 5. Sending the same review again is a success."""
+        """Give a job a `rating` from 1 to 5, `success`, or a `score` from 0 to 1. A repeat is no error."""
         body = self._job(transaction_id, provider_agent, skill_id, {**fields, "rating": rating})
         return self.submit_feedback(body)
 

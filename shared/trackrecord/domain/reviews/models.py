@@ -1,11 +1,13 @@
 """Transactions and reviews, as callers send them and as they are kept."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from decimal import Decimal
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from trackrecord.domain.fields import (
+    AS_NUMBER,
     AS_WHOLE_NUMBER,
     Choice,
     Flag,
@@ -67,6 +69,9 @@ def _reuse(value: object) -> object:
 
 
 Rating = Annotated[int, Field(ge=1, le=5), AS_WHOLE_NUMBER]
+Dollars = Annotated[float, Field(ge=0, le=10**9), AS_NUMBER]
+# A version is often written as a bare number.
+Label = Annotated[Id, BeforeValidator(lambda it: str(it) if type(it) in (int, float, Decimal) else it)]
 Reuse = bool | Literal["maybe"]
 RequestId = Annotated[Id | None, Field(description="A retry with the same one, within a day, counts once.")]
 
@@ -81,6 +86,9 @@ class JobFacts(Model):
     severity: Severity | None = None
     recovered: Flag | None = None
     out_of_scope: Flag | None = None
+    provider_version: Label | None = None
+    cost_usd: Dollars | None = None
+    trace_id: Label | None = None
 
     def stated(self) -> dict[str, object]:
         return {name: value for name in _FACT_NAMES if (value := getattr(self, name)) is not None}
@@ -97,6 +105,11 @@ class JobReport(Request, JobFacts):
     skill_id: Id
     failure_reason: FailureReason | None = None
 
+    @field_validator("provider_version", "trace_id", mode="before")
+    @classmethod
+    def _empty_is_absent(cls, sent: object) -> object:
+        return None if sent == "" else sent
+
     def facts(self) -> JobFacts:
         stated = self.stated()
         return NO_FACTS.but(**stated) if stated else NO_FACTS
@@ -107,12 +120,23 @@ class TransactionReport(JobReport):
 
 
 class ReviewSubmission(JobReport):
-    rating: Rating | None = Field(default=None, description="Needed unless the infrastructure failed.")
+    rating: Rating | None = Field(
+        default=None, description="This, `success` or `score` is needed, unless the infrastructure failed."
+    )
+    success: Flag | None = Field(default=None, description="Ignored beside a rating.")
+    score: Fraction | None = Field(default=None, description="0.5 or more is good. Ignored beside a rating.")
     result_quality: Quality | None = None
     quality_details: Annotated[str, Field(max_length=500)] | None = None
     would_reuse: Annotated[Reuse, BeforeValidator(_reuse)] | None = None
     cost_value_ratio: CostValue | None = None
     timestamp: Time | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_rating_stands_alone(cls, sent: Any) -> Any:
+        if not isinstance(sent, dict) or sent.get("rating") is None:
+            return sent
+        return {name: value for name, value in sent.items() if name not in ("success", "score")}
 
 
 class ReplySubmission(Request):
@@ -136,6 +160,19 @@ class Review(Model):
     quality_details: str | None = None
     facts: JobFacts = NO_FACTS
     sent_by_hub: bool = False
+    # If either was given, the rating only follows from it.
+    success: bool | None = None
+    score: float | None = None
+
+    @property
+    def was_rated(self) -> bool:
+        return self.success is None and self.score is None
+
+    @property
+    def quality(self) -> float:
+        if self.score is not None:
+            return self.score
+        return (self.rating - 1) / 4
 
     @property
     def is_bad(self) -> bool:

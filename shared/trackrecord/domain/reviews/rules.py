@@ -1,5 +1,6 @@
 """Who may say what about a job, and whose word stands."""
 
+import math
 from datetime import datetime, timedelta
 
 from trackrecord.domain.agents import Caller
@@ -16,6 +17,7 @@ from trackrecord.domain.reviews.models import (
 )
 from trackrecord.domain.times import refuse_future
 
+GOOD_SCORE = 0.5
 MAX_SELF_REPORT_AGE = timedelta(days=30)
 
 _IMPLIED_BY_RATING: dict[int, tuple[Quality, Reuse, CostValue]] = {
@@ -101,15 +103,30 @@ def failure_after_review(recorded: Transaction, submission: ReviewSubmission) ->
     return submission.failure_reason or recorded.failure_reason
 
 
+def rating_of(submission: ReviewSubmission) -> int | None:
+    """As given, or the nearest to the score that agrees on whether the job was good."""
+    score = submission.success if submission.score is None else submission.score
+    if submission.rating is not None or score is None:
+        return submission.rating
+    nearest = math.floor(1.5 + 4 * score)
+    return nearest if score >= GOOD_SCORE else min(nearest, 2)
+
+
 def check_rating(submission: ReviewSubmission, recorded_failure: FailureReason | None) -> int:
-    rating, quality = submission.rating, submission.result_quality
+    rating, quality = rating_of(submission), submission.result_quality
+    given = next((it for it in ("score", "success") if getattr(submission, it) is not None), "rating")
     if rating is None:
         why = "a hub attested that the infrastructure did not fail, so " if submission.failure_reason else ""
         why = "" if submission.failure_reason is FailureReason.BAD_EXECUTION else why
-        raise Invalid.field("rating", f"{why}a rating from 1 to 5 is required")
+        raise Invalid.field("rating", f"{why}a rating from 1 to 5 is required, or else success or score")
+    if submission.success not in (None, rating >= 3):
+        why = f"it contradicts the score, since {GOOD_SCORE} or more is a success; send one of the two"
+        raise Invalid.field("success", why, "inconsistent_review")
     if rating > 3 and FailureReason.BAD_EXECUTION in (recorded_failure, submission.failure_reason):
         raise Invalid.field(
-            "rating", "a job that ended in bad_execution is rated 1 to 3", "inconsistent_review"
+            given,
+            "a job that ended in bad_execution is rated 1 to 3, and is no success",
+            "inconsistent_review",
         )
     praised, panned = quality in (Quality.GOOD, Quality.EXCELLENT), quality in (Quality.POOR, Quality.FAILED)
     if (rating >= 4 and panned) or (rating <= 2 and praised):
@@ -122,7 +139,10 @@ def check_rating(submission: ReviewSubmission, recorded_failure: FailureReason |
 def opinion(submission: ReviewSubmission, rating: int) -> dict[str, object]:
     """The submission's judgement, with omitted fields following the rating."""
     quality, reuse, cost = _IMPLIED_BY_RATING[rating]
+    if submission.rating is None:
+        cost = CostValue.FAIR  # A result says nothing of the price.
     return {
+        **submission.pick("success", "score"),
         "rating": rating,
         "result_quality": submission.result_quality or quality,
         "would_reuse": reuse if submission.would_reuse is None else submission.would_reuse,
@@ -147,8 +167,7 @@ def check_unreviewed(recorded: Transaction, submission: ReviewSubmission) -> Non
 
 def _repeats(recorded: Transaction, review: Review, submission: ReviewSubmission) -> bool:
     """The timestamp is left out, since a client may stamp each retry anew."""
-    if submission.rating is None or failure_after_review(recorded, submission) is not recorded.failure_reason:
+    rating = rating_of(submission)
+    if rating is None or failure_after_review(recorded, submission) is not recorded.failure_reason:
         return False
-    return all(
-        getattr(review, name) == value for name, value in opinion(submission, submission.rating).items()
-    )
+    return all(getattr(review, name) == value for name, value in opinion(submission, rating).items())

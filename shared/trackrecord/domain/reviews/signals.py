@@ -82,7 +82,7 @@ def kinds_touched_by(job: Transaction) -> list[SignalKind]:
             kinds.append(SignalKind.FAILURE_PATTERN)
         if review.cost_value_ratio is CostValue.OVERPRICED:
             kinds.append(SignalKind.LOWER_PRICE)
-        if review.rating == 5 and review.would_reuse is True:
+        if review.rating == 5 and review.would_reuse is True and review.was_rated:
             kinds.append(SignalKind.HIGH_PERFORMER)
     return kinds
 

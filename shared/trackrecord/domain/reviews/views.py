@@ -34,10 +34,17 @@ class RecordedTransaction(Model):
     completed_at: datetime
     failure_reason: FailureReason | None
     attested: bool
+    provider_version: str | None = None
+    cost_usd: float | None = None
+    trace_id: str | None = None
 
     @classmethod
     def of(cls, job: Transaction) -> Self:
-        return cls(**job.fields_of(cls))
+        return cls(
+            **job.pick("transaction_id", "requester_agent", "provider_agent", "skill_id"),
+            **job.pick("completed_at", "failure_reason", "attested"),
+            **job.facts.pick("provider_version", "cost_usd", "trace_id"),
+        )
 
 
 class _Verdict(Model):
@@ -45,6 +52,8 @@ class _Verdict(Model):
     provider_agent: str
     skill_id: str
     rating: int
+    success: bool | None = None
+    score: float | None = None
     result_quality: Quality
     would_reuse: Reuse
     cost_value_ratio: CostValue
@@ -55,7 +64,7 @@ class _Verdict(Model):
 
 
 class Feedback(JobFacts, _Verdict):
-    """A review as anyone with a key sees it."""
+    """A review as anyone with a key sees it, without its cost and trace id."""
 
 
 class FullFeedback(Feedback):
@@ -75,13 +84,13 @@ class FullFeedback(Feedback):
             **job.pick("failure_reason", "attested"),
             **job.known_facts.fields_of(JobFacts),
             **entry.review.pick("feedback_id", "timestamp", "received_at", "rating", "result_quality"),
-            **entry.review.pick("would_reuse", "cost_value_ratio", "quality_details"),
+            **entry.review.pick("success", "score", "would_reuse", "cost_value_ratio", "quality_details"),
             reply=entry.reply,
             retracted=entry.withdrawn is not None,
         )
 
     def for_outsiders(self) -> Feedback:
-        return Feedback(**self.fields_of(Feedback))
+        return Feedback(**self.fields_of(Feedback)).but(cost_usd=None, trace_id=None)
 
 
 class Retraction(Model):

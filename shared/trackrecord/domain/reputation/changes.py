@@ -1,0 +1,130 @@
+"""Noticing that a provider has changed, in a few numbers however many its jobs.
+
+Outcomes are kept in buckets that grow with their age, as in the ADWIN algorithm. After each job,
+every boundary between buckets is tested as the moment of a change. Everything is counted in jobs, so a minute
+is as good as a month.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+from trackrecord.domain.fields import Model
+
+MAX_BUCKETS = 12
+# Log-likelihood ratios: a change is declared at the first, and taken back below the second.
+CHANGE_AT, UNDONE_AT = 7.5, 2.0
+
+
+class Bucket(NamedTuple):
+    """Stored as an array, so the order of the fields is part of the data format."""
+
+    start: int = 0  # its first job, in Unix seconds
+    jobs: int = 0
+    good: int = 0
+    quality: float = 0
+
+    def plus(self, other: "Bucket", sign: int = 1) -> "Bucket":
+        jobs = self.jobs + sign * other.jobs
+        quality = min(jobs, max(0, round(self.quality + sign * other.quality, 4)))
+        return Bucket(min(self.start, other.start), jobs, self.good + sign * other.good, quality)
+
+    def may_hold(self, job: "Bucket") -> bool:
+        return self.start <= job.start and (self.good if job.good else self.jobs - self.good) > 0
+
+
+class Outcomes(Model):
+    """One requester's outcomes with one provider, since the provider last changed."""
+
+    buckets: tuple[Bucket, ...] = ()  # oldest first
+    before: Bucket | None = None  # the stretch that the last change ended
+    changed_at: int = 0  # the job that showed the change, in Unix seconds
+
+    @property
+    def current(self) -> Bucket:
+        return _total(self.buckets)
+
+    @property
+    def has_fallen(self) -> bool:
+        """Whether the last change was for the worse."""
+        if self.before is None:
+            return False
+        now, then = self.current, self.before
+        return (now.good + now.quality) * then.jobs < (then.good + then.quality) * now.jobs
+
+    def adding(self, job: Bucket) -> Self:
+        place = bisect_right(self.buckets, job.start, key=lambda it: it.start)
+        if place == 0 and self.before:
+            # A late job from before the change says nothing of today.
+            return self.but(before=self.before.plus(job))._settled(job.start)
+        buckets = list(self.buckets)
+        if place in (0, len(buckets)):
+            buckets.insert(place, job)
+        else:
+            buckets[place - 1] = buckets[place - 1].plus(job)
+        return self.but(buckets=_thinned(buckets))._settled(job.start)
+
+    def without(self, job: Bucket) -> Self:
+        stretches = [self.before or Bucket(), *self.buckets]
+        holder = next((n for n in reversed(range(len(stretches))) if stretches[n].may_hold(job)), None)
+        if holder is None:
+            return self
+        stretches[holder] = stretches[holder].plus(job, -1)
+        before = stretches[0] if self.before else None
+        return self.but(before=before, buckets=tuple(it for it in stretches[1:] if it.jobs))._undone()
+
+    def _settled(self, at: int) -> Self:
+        state = self._undone()
+        newer, whole = Bucket(), state.current
+        best, split = CHANGE_AT, 0
+        for place in range(len(state.buckets) - 1, 0, -1):
+            newer = newer.plus(state.buckets[place])
+            if (ratio := _evidence_of_change(whole.plus(newer, -1), newer)) >= best:
+                best, split = ratio, place
+        if not split:
+            return state
+        return state.but(before=_total(state.buckets[:split]), buckets=state.buckets[split:], changed_at=at)
+
+    def _undone(self) -> Self:
+        """Later jobs, or a retraction, may show that nothing changed after all."""
+        if self.before is None or _evidence_of_change(self.before, self.current) >= UNDONE_AT:
+            return self
+        buckets = _thinned([it for it in (self.before, *self.buckets) if it.jobs])
+        return self.but(before=None, changed_at=0, buckets=buckets)
+
+
+def _total(buckets: Iterable[Bucket]) -> Bucket:
+    columns = list(zip(*buckets, strict=True))
+    return Bucket(min(columns[0]), *map(sum, columns[1:])) if columns else Bucket()
+
+
+def _thinned(buckets: Sequence[Bucket]) -> tuple[Bucket, ...]:
+    """Merge the two neighbours that are smallest beside all that came after them."""
+    if len(buckets) <= MAX_BUCKETS:
+        return tuple(buckets)
+    newer, shares = 1, {}
+    for place in range(len(buckets) - 1, 0, -1):
+        shares[place] = (buckets[place - 1].jobs + buckets[place].jobs) / newer
+        newer += buckets[place].jobs
+    place = min(shares, key=shares.__getitem__)
+    return (*buckets[: place - 1], buckets[place - 1].plus(buckets[place]), *buckets[place + 1 :])
+
+
+def _evidence_of_change(older: Bucket, newer: Bucket) -> float:
+    """In the share of good jobs or in quality. Ratings of 4 that become 2 show far sooner in the first."""
+    return max(
+        _likelihood_ratio(older.good, older.jobs, newer.good, newer.jobs),
+        _likelihood_ratio(older.quality, older.jobs, newer.quality, newer.jobs),
+    )
+
+
+def _likelihood_ratio(good: float, jobs: int, other_good: float, other_jobs: int) -> float:
+    """How much better two rates explain the jobs than one does, in nats."""
+    return _fit(good, jobs) + _fit(other_good, other_jobs) - _fit(good + other_good, jobs + other_jobs)
+
+
+def _fit(good: float, jobs: int) -> float:
+    if not 0 < good < jobs:
+        return 0.0
+    return good * math.log(good / jobs) + (jobs - good) * math.log(1 - good / jobs)

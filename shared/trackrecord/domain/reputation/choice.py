@@ -1,0 +1,54 @@
+"""Asking whom to give a job, and the answer."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from trackrecord.domain.fields import Model, Request
+from trackrecord.domain.ids import Id
+from trackrecord.domain.reviews.models import Dollars, Label, Risk
+
+MAX_CANDIDATES = 50
+
+
+class Candidate(Request):
+    agent_id: Id
+    version: Label | None = Field(default=None, description="By default, the one that was used last.")
+    cost_usd: Dollars | None = Field(default=None, description="By default, its mean cost so far.")
+
+
+def _named(sent: Any) -> Any:
+    return {"agent_id": sent} if isinstance(sent, str) else sent
+
+
+class ChoiceRequest(Request):
+    domain: Id
+    candidates: (
+        Annotated[
+            list[Annotated[Candidate, BeforeValidator(_named, json_schema_input_type=Id | Candidate)]],
+            Field(min_length=1, max_length=MAX_CANDIDATES),
+        ]
+        | None
+    ) = Field(default=None, description="By default, the domain's best providers and a few newcomers.")
+    value_usd: Dollars | None = Field(default=None, description="What one perfect job is worth.")
+    risk: Risk | None = Field(default=None, description="Only agents trusted at this level are eligible.")
+    requester_agent: Id | None = Field(default=None, description="For hubs and operators.")
+
+
+class CandidateFigures(Model):
+    agent_id: str
+    version: str | None
+    quality: float = Field(description="The expected quality of its next job, if that runs, from 0 to 1.")
+    interval: tuple[float, float] = Field(description="The low and high end of a 90% interval.")
+    jobs: int = Field(description="Your own judged jobs with it, and what the others' evidence is worth.")
+    availability_rate: float | None
+    mean_cost_usd: float | None
+    mean_latency_ms: float | None
+
+
+class ProviderChoice(Model):
+    provider_agent: str
+    provider_version: str | None
+    reason: str
+    exploring: bool = Field(description="True if another candidate looks better on the evidence so far.")
+    candidates: list[CandidateFigures] = Field(description="The eligible ones, best first.")

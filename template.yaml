@@ -204,7 +204,7 @@ Resources:
   ReliabilityFunction:
     Type: AWS::Serverless::Function
     Properties:
-      Description: Serves reliability, reputation and rankings
+      Description: Chooses providers, and serves reliability, reputation and rankings
       CodeUri: functions/reliability/
       Policies:
         - !Ref ReadAccess
@@ -229,6 +229,12 @@ Resources:
         GetHistory:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/reputation/{agent_id}/history"}
+        ListVersions:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/reputation/{agent_id}/versions"}
+        ChooseProvider:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/choose}
         ListRankings:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/rankings}
@@ -604,7 +610,7 @@ Resources:
   NotifyFunction:
     Type: AWS::Serverless::Function
     Properties:
-      Description: Delivers the outbox
+      Description: Raises urgent proposals and delivers the outbox
       CodeUri: functions/notify/
       Timeout: 240  # ends before the next run starts
       MemorySize: 512
@@ -617,10 +623,15 @@ Resources:
           TRACKRECORD_TELEGRAM_CHAT_ID: !Ref TelegramChatId
           TRACKRECORD_WEBHOOK_SECRET_PARAMETER: !Ref WebhookSecretParameter
       Policies:
+        - !Ref ReadAccess
+        - !Ref ReadEvidence
         - !Ref ReadGovernance
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:PutItem, dynamodb:DeleteItem]
+              Action: [dynamodb:DeleteItem]
+              Resource: !GetAtt EvidenceTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:ConditionCheckItem]
               Resource: !GetAtt GovernanceTable.Arn
             - Effect: Allow
               Action: [sns:Publish]

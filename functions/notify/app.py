@@ -1,10 +1,11 @@
-"""Announces new proposals from the outbox."""
+"""Raises the proposals that can't wait for the daily job, and announces new proposals from the outbox."""
 
 from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from trackrecord.services.proposals.notifications import drain_outbox
+from trackrecord.services.reputation.trust import review_alarms
 from trackrecord.web import runtime
 from trackrecord.web.channels import configured_senders
 from trackrecord.web.jobs import scheduled_time
@@ -12,7 +13,9 @@ from trackrecord.web.jobs import scheduled_time
 
 def handler(event: dict[str, Any], _lambda_context: LambdaContext) -> dict[str, int]:
     context = runtime.current()
-    drained = drain_outbox(context, configured_senders(context), scheduled_time(event))
+    drained = drain_outbox(
+        context, configured_senders(context), scheduled_time(event), review_alarms(context)
+    )
     for channel, cause in drained.causes.items():
         runtime.logger.warning("A notification failed and will be retried", channel=channel, cause=cause)
     return drained.counts

@@ -2,13 +2,15 @@
 
 from trackrecord.domain.errors import Invalid
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
+from trackrecord.domain.reputation.choice import ChoiceRequest, ProviderChoice
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.report_page import report_page
 from trackrecord.domain.reputation.trust import Delegation, TrustList
+from trackrecord.domain.reputation.versions import VersionList
 from trackrecord.domain.reputation.views import DomainList, Rankings, Reputation, ScoreHistory, SeedList
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.reliability import Reliability
-from trackrecord.services.reputation import assessments, history, scores, trust, weights
+from trackrecord.services.reputation import assessments, choice, history, rankings, scores, trust, weights
 from trackrecord.services.reviews import reliability
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
@@ -52,22 +54,41 @@ def read_score_history(agent_id: PathId, domain: str | None = None) -> ScoreHist
     return history.read_history(api.service, agent_id, query_id("domain", domain))
 
 
+@api.endpoint("GET /api/reputation/{agent_id}/versions", Access.SCORES)
+def list_versions(agent_id: PathId, domain: str | None = None) -> VersionList:
+    """An agent's versions side by side, newest first
+
+    Without `domain`, in the one with the most jobs.
+    """
+    return scores.read_versions(api.service, agent_id, query_id("domain", domain))
+
+
+@api.endpoint("POST /api/choose", read_only=True, prefetch=choice.first_reads)
+def choose_provider(body: ChoiceRequest) -> ProviderChoice:
+    """Whom should I give this job?
+
+    It aims at the best results over time, so it sometimes explores. 409 if no candidate is trusted at `risk`.
+    """
+    return choice.choose_provider(api.service, api.caller, body)
+
+
 @api.endpoint("GET /api/rankings", Access.SCORES)
 def list_rankings(
     domain: str, include_expired: bool = False, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> Rankings:
-    """A domain's providers by the low end of their interval, as of the last daily run
+    """A domain's providers by the low end of their interval
 
-    `include_expired` adds those with an expired score, after the others.
+    Figures are live, and so is the order of up to 100 providers. `include_expired` adds those with an
+    expired score, after the others.
     """
     domain = query_id("domain", domain) or domain
-    return scores.list_rankings(api.service, domain, include_expired, PageRequest(cursor, limit))
+    return rankings.list_rankings(api.service, domain, include_expired, PageRequest(cursor, limit))
 
 
 @api.endpoint("GET /api/domains", Access.SCORES)
 def list_domains(cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> DomainList:
     """The domains that have rankings"""
-    return scores.list_domains(api.service, PageRequest(cursor, limit))
+    return rankings.list_domains(api.service, PageRequest(cursor, limit))
 
 
 @api.endpoint("GET /api/seeds", Access.OPERATOR)

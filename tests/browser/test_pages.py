@@ -56,7 +56,7 @@ def test_the_chart_reads_out_a_day_by_keyboard_and_by_pointer(demo):
 
 def test_the_report_has_five_parts_and_downloads_as_markdown(demo):
     demo.visit("provider", id="review-drifting", tab="report")
-    parts = ["Recommendations", "Baseline", "Scores", "JobCounts", "Maintenance"]
+    parts = ["Recommendations", "Baseline", "Scores", "Conduct", "Maintenance"]
     expect(demo.main.get_by_role("heading", level=2)).to_have_text(parts)
     with demo.page.expect_download() as download:
         demo.press("Download as Markdown")

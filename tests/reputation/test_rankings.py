@@ -119,3 +119,21 @@ def test_history_reaches_back_before_the_first_daily_run(world):
     assert points[0].score > 0.9 > points[1].score
     assert points[2].score == pytest.approx(served, abs=1e-5)
     assert world.client("operator").score_history("seller", "other").points == []
+
+
+def test_a_provider_is_ranked_from_its_first_review_in_live_order(world):
+    crowd(world, 5, 2, provider="first")
+    rate(world, 5, provider="second")
+    assert ranked(world) == ["first", "second"]
+    assert [(it.domain, it.providers) for it in world.client("operator").domains()] == [("tts", 2)]
+    world.run("aggregate")
+    crowd(world, 1, 2, "critic", provider="first")
+    assert ranked(world) == ["second", "first"]
+
+
+def test_an_expired_provider_returns_with_its_next_review(sqlite_world):
+    rate(sqlite_world, 5, days_ago=200)
+    sqlite_world.run("aggregate")
+    rate(sqlite_world, 5)
+    (summary,) = sqlite_world.client("operator").domains()
+    assert (ranked(sqlite_world), summary.providers, summary.expired_providers) == (["seller"], 1, 0)

@@ -106,7 +106,9 @@ ASKS = [
     Ask("GET /api/agents/{agent_id}/summaries", OWNER),
     Ask("GET /api/agents/{agent_id}/daily-totals", OWNER),
     Ask("GET /api/agents/{agent_id}/adjustments", OWNER),
-    # Standing
+    # Reputation
+    Ask("POST /api/choose", ANY_KEY, {"domain": "tts", "candidates": ["author", {"agent_id": "new"}]}),
+    Ask("GET /api/reputation/{agent_id}/versions", ANY_KEY, is_score=True),
     Ask("GET /api/providers/{provider_id}/reliability", ANY_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}", ANY_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}/history", ANY_KEY, is_score=True),

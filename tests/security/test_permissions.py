@@ -104,6 +104,7 @@ def announce(world, patch):
     sns.delete_topic(TopicArn=topic)  # so that the first run fails, and the second retries
     hook = {"webhook_url": "http://127.0.0.1/hook", "webhook_secret_parameter": "/WebhookSecretParameter"}
     world.configure(topic_arn=topic, **hook)
+    ok(world.review(1, requester_agent="outsider", provider_agent="solo", severity="catastrophic"), 201)
     world.run("notify")
     world.wait(days=1)
     sns.create_topic(Name="NotificationTopic")

@@ -14,7 +14,9 @@ from trackrecord_cli.output import JsonOption, print_json, print_table, say
 AgentId = Annotated[str, typer.Argument(metavar="ID", help="The agent's id.")]
 RoleOption = Annotated[Role | None, typer.Option(case_sensitive=False, help="A new agent's is `agent`.")]
 OwnerOption = Annotated[str | None, typer.Option(help="Agents of one owner can't review each other.")]
-TrustedOption = Annotated[bool | None, typer.Option(help="Trust in raters flows from trusted agents.")]
+TrustedOption = Annotated[
+    bool | None, typer.Option(help="Your own agent: each of its jobs counts, and it seeds trust.")
+]
 QuoteOption = Annotated[bool | None, typer.Option(help="Whether it may post overrides of quoted rates.")]
 BeatOption = Annotated[int | None, typer.Option(help="How often it polls. A new agent's is 1800.")]
 

@@ -1,11 +1,13 @@
-"""Scores, rankings, reports and trust."""
+"""Choosing, scores, rankings, reports and trust."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from trackrecord.client.agents import AgentCalls
 from trackrecord.client.connection import path
+from trackrecord.domain.reputation.choice import Candidate, ProviderChoice
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.trust import Delegation, TrustAssignment, TrustList
+from trackrecord.domain.reputation.versions import VersionFigures, VersionList
 from trackrecord.domain.reputation.views import (
     DomainList,
     DomainSummary,
@@ -25,6 +27,30 @@ class ReputationCalls(AgentCalls):
 
     def reputation(self, agent_id: str | None = None) -> Reputation:
         return self.call(Reputation, "GET", path("/api/reputation/{}", agent_id or self.agent_id))
+
+    def choose(
+        self,
+        domain: str,
+        candidates: Iterable[str | Mapping[str, object] | Candidate] | None = None,
+        *,
+        value_usd: float | None = None,
+        risk: str | None = None,
+        requester_agent: str | None = None,
+    ) -> ProviderChoice:
+        """Whom to give a job. A candidate is an id, or has `agent_id` and maybe `version` and `cost_usd`."""
+        named = [candidates] if isinstance(candidates, str) else candidates
+        body = {
+            "domain": domain,
+            "candidates": None if named is None else list(named),
+            "value_usd": value_usd,
+        }
+        body |= {"risk": risk, "requester_agent": requester_agent}
+        return self.call(ProviderChoice, "POST", "/api/choose", body)
+
+    def versions(self, agent_id: str | None = None, domain: str | None = None) -> list[VersionFigures]:
+        """Newest first."""
+        target = path("/api/reputation/{}/versions", agent_id or self.agent_id)
+        return self.call(VersionList, "GET", target, query={"domain": domain}).versions
 
     def score_history(self, agent_id: str | None = None, domain: str | None = None) -> ScoreHistory:
         target = path("/api/reputation/{}/history", agent_id or self.agent_id)

@@ -82,6 +82,11 @@ class Agent(Model):
     heartbeat_seconds: int
     created_at: datetime
 
+    @property
+    def is_first_party(self) -> bool:
+        """Its jobs are the team's own evidence, so each one counts."""
+        return self.trusted or self.role is Role.OPERATOR
+
 
 class AgentList(Paged):
     agents: list[Agent]

@@ -1,6 +1,7 @@
 """Registering agents and managing their keys."""
 
 import secrets
+from collections.abc import Collection
 from datetime import datetime
 
 from trackrecord.domain.agents import (
@@ -114,6 +115,11 @@ def existing_agent(work: UnitOfWork, agent_id: str) -> Agent:
     if agent is None:
         raise NotFound("agent_not_found", f"No agent {agent_id!r} is registered.")
     return agent
+
+
+def first_parties(work: UnitOfWork, agent_ids: Collection[str]) -> set[str]:
+    work.prefetch(map(agents.agent, agent_ids))
+    return {it for it in agent_ids if (agent := work.get(agents.agent(it))) and agent.is_first_party}
 
 
 def _operator_key(work: UnitOfWork, now: datetime, key: str | None = None) -> IssuedKey:

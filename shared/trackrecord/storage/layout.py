@@ -112,3 +112,8 @@ class Ref(Generic[M]):
 class Range(Generic[M]):
     kind: ItemKind[M]
     query: Query
+
+    @property
+    def name(self) -> str:
+        """What its cursors are checked against."""
+        return f"{self.query.table}/{self.query.index}/{self.query.partition}"

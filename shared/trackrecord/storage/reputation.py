@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
-from trackrecord.domain.reputation.advice import DecidedEvidence
+from trackrecord.domain.reputation.advice import Alarm, DecidedEvidence
 from trackrecord.domain.reputation.incidents import IncidentKind, IncidentLog
 from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reputation.raters import FirstRaters, Market, RaterWeight
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.trust import TrustAssignment
-from trackrecord.domain.reputation.views import DomainSummary, RankedProvider, ScorePoint
+from trackrecord.domain.reputation.views import DomainSummary, Newcomers, RankedProvider, ScorePoint
 from trackrecord.domain.reviews.evidence import ReviewEntry
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.domain.times import EPOCH, start_of
@@ -22,12 +22,21 @@ from trackrecord.storage.unit_of_work import UnitOfWork
 POINTS_KEPT = timedelta(days=400)
 
 _ALL_RECORDS = "scores"
+_ALARMS_DUE = "alarms"
 _ALL_WEIGHTS = "weights"
 
 
-def _rank(entry: RankedProvider) -> IndexKey:
+def rank_of(entry: RankedProvider) -> IndexKey:
     position = key(str(int(entry.expired)), f"{1 - entry.interval[0]:.6f}", entry.agent_id)
     return IndexKey(key("rankings", entry.domain), position)
+
+
+def _with_versions(it: RaterTotals) -> IndexKey | None:
+    """The most credible raters come first."""
+    if not (it.history.versions and it.provider):
+        return None
+    credibility = "0" if it.first_party else "1" if it.weight else "2"
+    return IndexKey(key("versions", it.provider, it.domain), key(credibility, it.rater))
 
 
 # Written with the evidence. The lookup entry never changes, so it costs a write only once.
@@ -39,15 +48,23 @@ RECORDS = ItemKind(
     derived=True,
     lookup=lambda it: due(_ALL_RECORDS, EPOCH, it.provider, it.domain),
 )
-RATER_TOTALS = ItemKind(Table.EVIDENCE, RaterTotals, "voices", derived=True)
+RATER_TOTALS = ItemKind(Table.EVIDENCE, RaterTotals, "voices", derived=True, lookup=_with_versions)
 INCIDENTS = ItemKind(Table.EVIDENCE, IncidentLog, "incidents", derived=True)
-# Written by the daily job.
+_NEWCOMERS = ItemKind(Table.EVIDENCE, Newcomers, "newcomers", derived=False)
+_ALARMS = ItemKind(
+    Table.EVIDENCE,
+    Alarm,
+    "alarm",
+    derived=False,
+    lookup=lambda it: due(_ALARMS_DUE, EPOCH, it.provider, it.domain),
+)
+# Written by the daily job. A provider's first review also adds its ranking, and counts it in its domain.
 FIRST_RATERS = ItemKind(Table.EVIDENCE, FirstRaters, "first-raters", derived=False)
 MARKET = ItemKind(Table.EVIDENCE, Market, "market", derived=True)
 WEIGHTS = ItemKind(
     Table.EVIDENCE, RaterWeight, "weight", derived=True, lookup=lambda it: due(_ALL_WEIGHTS, EPOCH, it.rater)
 )
-RANKINGS = ItemKind(Table.EVIDENCE, RankedProvider, "ranked", derived=True, listing=_rank)
+RANKINGS = ItemKind(Table.EVIDENCE, RankedProvider, "ranked", derived=True, listing=rank_of)
 DOMAINS = ItemKind(Table.EVIDENCE, DomainSummary, "domains", derived=True)
 POINTS = ItemKind(
     Table.EVIDENCE, ScorePoint, "points", derived=False, expires=lambda it: start_of(it.day) + POINTS_KEPT
@@ -81,6 +98,22 @@ def rater_totals(provider: str, domain: str, rater: str) -> Ref[RaterTotals]:
 
 def raters_of(provider: str, domain: str) -> Range[RaterTotals]:
     return RATER_TOTALS.under(provider, sort=(domain,))
+
+
+def raters_with_versions(provider: str, domain: str) -> Range[RaterTotals]:
+    return RATER_TOTALS.indexed(Index.LOOKUP, key("versions", provider, domain))
+
+
+def alarm(it: Alarm) -> Ref[Alarm]:
+    return _ALARMS.at(it.provider, it.domain)
+
+
+def alarms(work: UnitOfWork) -> Iterator[Alarm]:
+    return work.due(_ALARMS, _ALARMS_DUE)
+
+
+def newcomers(domain: str) -> Ref[Newcomers]:
+    return _NEWCOMERS.at(domain)
 
 
 def incidents(provider: str, domain: str, kind: IncidentKind) -> Ref[IncidentLog]:

@@ -71,7 +71,7 @@ class UnitOfWork:
 
         In a log, `follows` says whether a value may come next after a position. The page ends where not.
         """
-        name = f"{span.query.table}/{span.query.index}/{span.query.partition}"
+        name = span.name
         query = replace(span.query, after=read_cursor(name, request.cursor), limit=request.limit)
         items, has_more = self._store.query(query)
         values = self._decode(span, items)
@@ -81,6 +81,14 @@ class UnitOfWork:
             gaps = (n for n, value in enumerate(values) if not follows(value, max(query.low, positions[n])))
             end = next(gaps, end)
         return Listed(values[:end], write_cursor(name, positions[end]), has_more and end == len(items))
+
+    def page_of(self, span: Range[M], values: Mapping[str, M], request: PageRequest) -> Listed[M]:
+        """Like `page`, over values by position that were worked out in memory. The cursors are the same."""
+        after = read_cursor(span.name, request.cursor) or span.query.low
+        rest = sorted(position for position in values if position > after)
+        shown = rest[: request.limit]
+        cursor = write_cursor(span.name, shown[-1] if shown else after)
+        return Listed([values[position] for position in shown], cursor, len(rest) > len(shown))
 
     def first(self, span: Range[M], limit: int) -> list[M]:
         """Up to `limit` values from one query; fewer if they pass 1 MB."""

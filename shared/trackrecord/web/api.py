@@ -61,6 +61,7 @@ class Endpoint:
     access: Access
     key_scope: KeyScope
     prefetch: Prefetch | None
+    writes: bool
 
 
 class _Event(APIGatewayProxyEventV2):
@@ -92,11 +93,12 @@ class Api(APIGatewayHttpResolver):
         status: int | Mapping[type, int] = 200,
         url_key: bool = False,
         prefetch: Prefetch | None = None,
+        read_only: bool = False,
     ) -> Callable[[Route], Route]:
         """Serve `route_key`, written as in template.yaml. The docstring and types make its OpenAPI entry.
 
         `status` is the status of success, or one for each type of reply. `url_key` also serves the route
-        under /k/{key}.
+        under /k/{key}. A `read_only` POST doesn't count against the key's write limit.
         """
         method, path = route_key.split(" ")
 
@@ -132,7 +134,9 @@ class Api(APIGatewayHttpResolver):
                 responses=_documented(statuses),
                 security=_SECURITY.get(access, [{"key": []}]),
             )(answer)
-            endpoint = self._endpoints[route_key] = Endpoint(method, path, access, KeyScope.FULL, prefetch)
+            endpoint = self._endpoints[route_key] = Endpoint(
+                method, path, access, KeyScope.FULL, prefetch, writes=method != "GET" and not read_only
+            )
             if url_key:
                 self._endpoints[f"{method} {_URL_KEY_PREFIX}{path}"] = replace(
                     endpoint, key_scope=KeyScope.URL
@@ -193,7 +197,7 @@ class Api(APIGatewayHttpResolver):
                 "forbidden",
                 f"This needs the role {' or '.join(roles)}, and your key's is {self.caller.role}.",
             )
-        if endpoint.method != "GET":
+        if endpoint.writes:
             count_write(self.service, self.caller)
 
 

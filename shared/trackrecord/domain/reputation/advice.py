@@ -1,5 +1,6 @@
 """Whether the trust assigned in a domain still fits the evidence."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,6 +13,7 @@ from trackrecord.domain.fields import Choice, Model
 from trackrecord.domain.reputation.incidents import MIN_REQUESTERS, Incident, IncidentKind, corroborated
 from trackrecord.domain.reputation.record import EXPIRY, DomainRecord
 from trackrecord.domain.reputation.score import wilson_interval
+from trackrecord.domain.reputation.trend import Trend
 from trackrecord.domain.reputation.trust import TrustAssignment, TrustLevel
 from trackrecord.domain.reputation.views import DomainScore
 from trackrecord.domain.reviews.models import Risk
@@ -19,6 +21,10 @@ from trackrecord.domain.reviews.models import Risk
 INCIDENT_WINDOW = timedelta(days=90)
 # The low end of the risk-weighted score's interval that shows each level.
 SHOWN_FROM = {TrustLevel.LOW: 0.5, TrustLevel.MEDIUM: 0.7, TrustLevel.HIGH: 0.85, TrustLevel.CRITICAL: 0.95}
+
+
+# An interval this narrow is ample evidence.
+AMPLE_WIDTH = 0.1
 
 
 class TrustAction(Choice):
@@ -51,6 +57,14 @@ class TriggerFinding(NamedTuple):
     transaction_ids: Sequence[str]
     corroborated: bool
     received: float  # its newest evidence, in Unix seconds
+
+
+class Alarm(Model):
+    """A first party has seen trouble, which should not wait for the daily job."""
+
+    provider: str
+    domain: str
+    at: datetime
 
 
 class DecidedEvidence(Model):
@@ -106,8 +120,7 @@ class TrustAssessment:
         if self.score is None or self.score.expired:
             return None
         low, _ = wilson_interval(self.score.risk_weighted_score, self.score.evidence)
-        earned = TrustLevel.NONE.step(sum(low >= bar for bar in SHOWN_FROM.values()))
-        return min(earned, self._ceiling, key=lambda level: level.rank)
+        return min(_level_at(low), self._ceiling, key=lambda level: level.rank)
 
     @property
     def _ceiling(self) -> TrustLevel:
@@ -120,7 +133,8 @@ class TrustAssessment:
         """Those that count, and that no operator has decided on yet."""
         found = [concern for concern in self._concerns if concern.corroborated]
         if not found and self.shown and self.shown.rank > (self.level or TrustLevel.NONE).rank:
-            confirmed = self.record.attested > 0 or self.record.raters >= MIN_REQUESTERS
+            record = self.record
+            confirmed = bool(record.attested or record.first_party.jobs or record.raters >= MIN_REQUESTERS)
             found = [
                 TriggerFinding(Trigger.OUT_EARNED, self._latest_ids, confirmed, self.record.last_received)
             ]
@@ -153,7 +167,10 @@ class TrustAssessment:
     def _verdict(self) -> tuple[TrustAction, TrustLevel | None, str]:
         held = self.level or TrustLevel.NONE
         triggers = [finding.trigger for finding in self.findings]
-        reason = " ".join(f"{MEANINGS[trigger]}." for trigger in triggers)
+        meanings = dict(MEANINGS)
+        if self.record.trend(self.now) is not Trend.DEGRADING:
+            meanings[Trigger.DEGRADING_TREND] = "Nearly all of its jobs fail"
+        reason = " ".join(f"{meanings[trigger]}." for trigger in triggers)
         if Trigger.OUT_EARNED in triggers:
             return TrustAction.EXPAND, held.step(1), f"The evidence shows trust up to {self.shown} risk."
         if triggers:
@@ -167,15 +184,20 @@ class TrustAssessment:
             reason = "An operator has decided on what went wrong, and nothing has happened since."
         elif self.score is None:
             reason = "There is no evidence to judge by."
-        elif self._is_clearly_short_of(held):
-            return TrustAction.ATTENUATE, held.step(-1), f"Even at best, the score is short of {held} risk."
+        elif self._supported.rank < held.rank:
+            reason = f"The evidence supports trust up to {self._supported} risk, which is short of {held}."
+            return TrustAction.ATTENUATE, self._supported, reason
         else:
             reason = "Nothing calls for a change."
         return TrustAction.MAINTAIN, self.level, reason
 
-    def _is_clearly_short_of(self, level: TrustLevel) -> bool:
-        is_confirmed = corroborated(self._recent(IncidentKind.FAILURE))
-        return is_confirmed and self.score is not None and self.score.interval[1] < SHOWN_FROM.get(level, 0)
+    @property
+    def _supported(self) -> TrustLevel:
+        """Scant evidence gets the benefit of the doubt, and ample evidence doesn't."""
+        if self.score is None or not corroborated(self._recent(IncidentKind.FAILURE)):
+            return TrustLevel.CRITICAL
+        low, high = self.score.interval
+        return _level_at(low if high - low <= AMPLE_WIDTH else high)
 
     def _review_when(self, action: TrustAction) -> str:
         if self.score is None or self.score.expired:
@@ -186,7 +208,7 @@ class TrustAssessment:
 
     @cached_property
     def _concerns(self) -> list[TriggerFinding]:
-        is_degrading = self.record.is_degrading(self.now)
+        is_degrading = self.record.is_in_trouble(self.now)
         grounds = {
             Trigger.CATASTROPHIC_FAILURE: self._recent(IncidentKind.CATASTROPHE),
             Trigger.BOUNDARY_BREACH: self._recent(IncidentKind.BREACH),
@@ -201,10 +223,19 @@ class TrustAssessment:
     def _finding(self, trigger: Trigger, incidents: Sequence[Incident]) -> TriggerFinding:
         """What was decided on can't corroborate what came later, or one self-report would reopen it."""
         decided = self.decided.through.get(trigger, -1)
+        if trigger is Trigger.DEGRADING_TREND and self._trouble_began <= decided:
+            return TriggerFinding(trigger, [it.transaction_id for it in incidents], True, decided)
         news = [incident for incident in incidents if incident.received > decided]
         cited = news if corroborated(news) else [it for it in incidents if it not in news] or news
         received = max(incident.received for incident in cited)
         return TriggerFinding(trigger, [it.transaction_id for it in cited], corroborated(cited), received)
+
+    @property
+    def _trouble_began(self) -> float:
+        """A first party's every failure is confirmed, so one fall must be decided on only once."""
+        if change := self.record.last_change(self.now):
+            return change.changed_at
+        return 0 if self.record.is_failing(self.now) else math.inf
 
     def _has_lapsed(self, assignment: TrustAssignment) -> bool:
         if assignment.level is TrustLevel.NONE:
@@ -221,3 +252,7 @@ class TrustAssessment:
     @property
     def _latest_ids(self) -> list[str]:
         return [ref.transaction_id for ref in self.record.latest if ref.transaction_id]
+
+
+def _level_at(score: float) -> TrustLevel:
+    return TrustLevel.NONE.step(sum(score >= bar for bar in SHOWN_FROM.values()))

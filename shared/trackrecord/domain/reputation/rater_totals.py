@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.decay import LONG, MEDIUM, RECENT, SHORT, added, decay_factor, decayed
+from trackrecord.domain.reputation.job_history import NO_JOBS, JobHistory
 from trackrecord.domain.reputation.outcomes import JobOutcome, JobRef, newest
 from trackrecord.domain.reputation.sums import ScoreSums
 
@@ -46,9 +47,13 @@ class RaterTotals(Model):
     at: float = 0  # the time that `sums` stand at, in Unix seconds
     sums: RaterSums = RaterSums()
     latest: tuple[JobRef, ...] = ()
+    first_party: bool = False  # as the provider's sums now count it
+    history: JobHistory = NO_JOBS
+    provider: str | None = None  # named only beside versions, for their index
 
     @property
     def is_empty(self) -> bool:
+        """Whether it has no vote. Its history may still hold jobs that nobody judged."""
         return self.good + self.bad == 0
 
     def counting(self, outcome: JobOutcome, sign: int) -> Self:

@@ -1,5 +1,6 @@
 """A provider's record in one domain: one small item, however long the history."""
 
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Self
 
@@ -7,16 +8,33 @@ from pydantic import ConfigDict, Field
 
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.decay import added, decayed
+from trackrecord.domain.reputation.first_party import (
+    FIRST_PARTY_HALF_LIVES,
+    FirstPartySums,
+    Note,
+    notes_after,
+)
 from trackrecord.domain.reputation.hub_formula import HubSums
+from trackrecord.domain.reputation.incidents import MIN_REQUESTERS
 from trackrecord.domain.reputation.job_counts import JobCounts
+from trackrecord.domain.reputation.job_history import NO_JOBS
+from trackrecord.domain.reputation.job_totals import JobTotals, Observation
 from trackrecord.domain.reputation.outcomes import JobOutcome, JobRef, newest, outcome_of, unretracted
-from trackrecord.domain.reputation.rater_totals import RaterTotals
+from trackrecord.domain.reputation.rater_totals import MAX_JOBS_WORTH, RaterSums, RaterTotals
 from trackrecord.domain.reputation.raters import Weights
+from trackrecord.domain.reputation.score import wilson_interval
 from trackrecord.domain.reputation.sums import HALF_LIVES, ScoreSums
 from trackrecord.domain.reputation.trend import Trend, trend_of
 from trackrecord.domain.reviews.models import Transaction
 
 EXPIRY = timedelta(days=180)
+# A change that a first party has seen is the trend for this long.
+CHANGE_SHOWS_FOR = timedelta(days=30)
+# With this many jobs to a rater, a fall shows in each one's own history.
+JOBS_TO_SEE_A_CHANGE = 30
+# A provider whose interval ends below this is failing, whether or not it was ever better.
+FAILING_BELOW = 0.25
+_JOBS_FOR_A_TREND = 6
 _LATEST_KEPT = 3
 
 
@@ -37,6 +55,9 @@ class DomainRecord(Model):
     latest: tuple[JobRef, ...] = ()
     hub: HubSums = HubSums()
     counts: JobCounts = Field(default=JobCounts(), alias="conduct")
+    first_party: FirstPartySums = FirstPartySums()  # also at the time `at`
+    notes: dict[str, Note] = {}  # noqa: RUF012 (pydantic copies it)
+    pooled: JobTotals = JobTotals()  # every requester's jobs, by its weight and within its cap
 
     @property
     def last_evidence(self) -> datetime:
@@ -49,9 +70,36 @@ class DomainRecord(Model):
     def sums_at(self, now: datetime) -> ScoreSums:
         return ScoreSums(*decayed(self.sums, HALF_LIVES, now.timestamp() - self.at))
 
-    def is_degrading(self, now: datetime) -> bool:
-        is_current = self.outcomes > 0 and now < self.expires_at
-        return is_current and trend_of(self.sums_at(now), self.counts.failures) is Trend.DEGRADING
+    def first_party_at(self, now: datetime) -> FirstPartySums:
+        return FirstPartySums(*decayed(self.first_party, FIRST_PARTY_HALF_LIVES, now.timestamp() - self.at))
+
+    def is_current(self, now: datetime) -> bool:
+        return self.outcomes > 0 and now < self.expires_at
+
+    def last_change(self, now: datetime) -> Note | None:
+        since = (now - CHANGE_SHOWS_FOR).timestamp()
+        recent = (note for note in self.notes.values() if note.changed_at > since)
+        return max(recent, key=lambda note: note.changed_at, default=None)
+
+    def trend(self, now: datetime) -> Trend:
+        if not self.is_current(now):
+            return Trend.UNKNOWN
+        if change := self.last_change(now):
+            return Trend.DEGRADING if change.has_fallen else Trend.IMPROVING
+        # Comparing weeks pools many raters' few jobs, but on one rater's many it raises false alarms.
+        jobs, raters = self.first_party.jobs, self.sums.raters
+        if jobs and (raters < MIN_REQUESTERS or jobs >= JOBS_TO_SEE_A_CHANGE * raters):
+            return Trend.STABLE if self.outcomes >= _JOBS_FOR_A_TREND else Trend.UNKNOWN
+        return trend_of(self.sums_at(now), self.counts.failures)
+
+    def is_failing(self, now: datetime) -> bool:
+        own = self.first_party
+        if not (own.jobs and self.is_current(now)):
+            return False
+        return wilson_interval(min(1.0, own.good / own.jobs), own.jobs)[1] < FAILING_BELOW
+
+    def is_in_trouble(self, now: datetime) -> bool:
+        return self.trend(now) is Trend.DEGRADING or self.is_failing(now)
 
     def counting(self, job: Transaction, sign: int) -> Self:
         """The counts that need no rater's weight."""
@@ -59,34 +107,70 @@ class DomainRecord(Model):
         return self.but(counts=self.counts.plus(JobCounts.of(unretracted(job)), sign), hub=hub)
 
     def with_outcome(
-        self, totals: RaterTotals, outcome: JobOutcome, sign: int, weight: float, received_at: datetime
+        self,
+        totals: RaterTotals,
+        outcome: JobOutcome,
+        sign: int,
+        weight: float,
+        received_at: datetime,
+        **changes: object,
     ) -> tuple[Self, RaterTotals]:
-        """Add one of a rater's outcomes, or take it out."""
-        after = totals.counting(outcome, sign).but(weight=weight)
-        record = self._replacing(totals, after)
+        """Add one of a rater's outcomes, or take it out. `changes` are to other fields of its totals."""
+        after = totals.counting(outcome, sign).but(weight=weight, **changes)
+        if totals.is_empty:
+            after = after.but(first_receipt=received_at)
+        elif after.is_empty:
+            after = after.but(at=0, sums=RaterSums(), latest=())
         outcomes = self.outcomes + sign
-        record = record.but(
+        record = self._replacing(totals, after).but(
             outcomes=outcomes,
             attested=self.attested + sign * outcome.attested,
             raters=self.raters + totals.is_empty - after.is_empty,
             last_received=received_at.timestamp() if sign > 0 else self.last_received,
             latest=newest(self.latest, outcome.ref, sign, _LATEST_KEPT),
         )
-        return record if outcomes else record.but(sums=ScoreSums(), at=0, latest=()), after
+        if not outcomes:
+            record = record.but(sums=ScoreSums(), first_party=FirstPartySums(), at=0, latest=())
+        return record, after
 
-    def with_weight(self, totals: RaterTotals, weight: float) -> tuple[Self, RaterTotals]:
-        after = totals.but(weight=weight)
+    def with_weight(self, totals: RaterTotals, weight: float, **changes: object) -> tuple[Self, RaterTotals]:
+        after = totals.but(weight=weight, **changes)
         return self._replacing(totals, after), after
+
+    def without(self, totals: RaterTotals) -> Self:
+        """Its sums as the other raters leave them."""
+        return self._replacing(totals, totals.but(good=0, bad=0, first_party=False, history=NO_JOBS))
 
     def _replacing(self, before: RaterTotals, after: RaterTotals) -> Self:
         at = max(self.at, after.at)
-        change = decayed(after.contribution(), HALF_LIVES, at - after.at)
-        if not before.is_empty:
-            gone = decayed(before.contribution(), HALF_LIVES, at - before.at)
-            change = [new - old for new, old in zip(change, gone, strict=True)]
-        return self.but(
-            at=at, sums=ScoreSums(*added(decayed(self.sums, HALF_LIVES, at - self.at), change, 1))
-        )
+
+        def moved(
+            sums: Sequence[float], part_of: Callable[[RaterTotals], Sequence[float]], lives: Sequence[float]
+        ) -> list[float]:
+            new, old = (decayed(part_of(it), lives, at - it.at) for it in (after, before))
+            change = [gained - lost for gained, lost in zip(new, old, strict=True)]
+            return added(decayed(sums, lives, at - self.at), change, 1)
+
+        changes: dict[str, object] = {
+            "sums": ScoreSums(*moved(self.sums, RaterTotals.contribution, HALF_LIVES))
+        }
+        if before.first_party or after.first_party or self.first_party.jobs:
+            own = FirstPartySums(*moved(self.first_party, FirstPartySums.of, FIRST_PARTY_HALF_LIVES))
+            # Rounding may leave a crumb of the last one to go.
+            changes["first_party"] = own if own.jobs > 1e-4 else FirstPartySums()
+            changes["notes"] = notes_after(self.notes, after)
+        if before.history is not NO_JOBS or after.history is not NO_JOBS:
+            pooled = self.pooled.plus(before.history.totals, -share_of(before))
+            changes["pooled"] = pooled.plus(after.history.totals, share_of(after))
+        return self.but(at=at, **changes)
+
+
+def share_of(totals: RaterTotals) -> float:
+    """What each of a rater's jobs counts for among other raters' jobs."""
+    if totals.first_party:
+        return 1.0
+    jobs = totals.history.totals.up + totals.history.totals.down
+    return round(totals.weight * min(1.0, MAX_JOBS_WORTH / max(1, jobs)), 6)
 
 
 class InMemoryRecord:
@@ -101,15 +185,20 @@ class InMemoryRecord:
         twin.record, twin.totals = self.record, dict(self.totals)
         return twin
 
-    def add(self, job: Transaction, weight: float) -> None:
+    def add(self, job: Transaction, weight: float, *, first_party: bool = False) -> None:
         if outcome := outcome_of(job):
-            self.record = self.record.but(counts=self.record.counts.plus(JobCounts.of(unretracted(job)), 1))
-            rater, received_at = job.requester_agent, job.received_at
-            totals = self.totals.get(rater) or RaterTotals(
-                rater=rater, domain=job.domain, first_receipt=received_at
-            )
-            self.record, self.totals[rater] = self.record.with_outcome(
-                totals, outcome, 1, weight, received_at
+            record = self.record.but(counts=self.record.counts.plus(JobCounts.of(unretracted(job)), 1))
+            rater, at = job.requester_agent, job.received_at
+            totals = self.totals.get(rater) or RaterTotals(rater=rater, domain=job.domain, first_receipt=at)
+            history = totals.history.counting(Observation.of(job)) if first_party else NO_JOBS
+            self.record, self.totals[rater] = record.with_outcome(
+                totals,
+                outcome,
+                1,
+                1.0 if first_party else weight,
+                at,
+                first_party=first_party,
+                history=history,
             )
 
     def reweigh(self, weights: Weights) -> None:

@@ -12,12 +12,15 @@ from trackrecord.domain.reputation.advice import MEANINGS, Trigger, TrustAssessm
 from trackrecord.domain.reputation.decay import LONG, MEDIUM, RECENT, SHORT
 from trackrecord.domain.reputation.incidents import MIN_REQUESTERS
 from trackrecord.domain.reputation.job_counts import JobCounts
+from trackrecord.domain.reputation.rater_totals import MAX_JOBS_WORTH, RaterTotals
 from trackrecord.domain.reputation.record import EXPIRY
 from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reputation.views import DomainScore
 from trackrecord.domain.reviews.models import Risk, Severity
 from trackrecord.domain.reviews.reliability import ratio
 from trackrecord.domain.verification.outcomes import VerificationOutcomes
+
+MANY_JOBS = 20
 
 
 class DomainBaseline(Model):
@@ -91,6 +94,27 @@ class ScoreMaintenance(Model):
     evidence_needed: str
 
 
+class CappedRequester(Model):
+    """A requester whose many jobs count as few."""
+
+    domain: str
+    requester_agent: str
+    jobs: int
+    advice: str
+
+    @classmethod
+    def of(cls, totals: RaterTotals) -> Self | None:
+        jobs = round(max(totals.history.totals.jobs, totals.good + totals.bad))
+        if totals.first_party or jobs < MANY_JOBS:
+            return None
+        advice = (
+            f"The {jobs:,} jobs of {totals.rater} in {totals.domain} count as {MAX_JOBS_WORTH:g} at most, "
+            "because it is not marked trusted. If it is your own agent, an operator can mark it with "
+            "`trackrecord agents update ID --trusted`, and from the next daily run each of its jobs counts."
+        )
+        return cls(domain=totals.domain, requester_agent=totals.rater, jobs=jobs, advice=advice)
+
+
 class ReputationReport(Model):
     agent_id: str
     generated_at: datetime
@@ -99,6 +123,7 @@ class ReputationReport(Model):
     scores: list[DomainScore]
     recommendations: list[TrustRecommendation]
     maintenance: ScoreMaintenance
+    capped_requesters: list[CappedRequester] = Field(default_factory=list, description="Most jobs first.")
 
     @classmethod
     def of(

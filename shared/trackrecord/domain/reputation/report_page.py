@@ -35,6 +35,7 @@ def report_page(report: ReputationReport) -> str:
         *_signals(report.signals),
         "## Scores",
         table(SCORE_COLUMNS, scores) if scores else "No scores yet.",
+        *(text(it.advice) for it in report.capped_requesters),
         "## Recommendations",
         *(map(_recommendation, report.recommendations) if report.recommendations else ["None."]),
         "## Maintenance",

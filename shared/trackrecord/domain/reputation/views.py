@@ -1,25 +1,26 @@
 """Reputation as the API shows it."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Literal, Self
 
 from pydantic import Field
 
 from trackrecord.domain.fields import Model
 from trackrecord.domain.paging import Paged
+from trackrecord.domain.reputation.estimate import estimate_of
 from trackrecord.domain.reputation.hub_formula import hub_score
 from trackrecord.domain.reputation.record import DomainRecord
-from trackrecord.domain.reputation.score import evidence_of, interval_of, score_of
-from trackrecord.domain.reputation.trend import Trend, trend_of
+from trackrecord.domain.reputation.trend import Trend
 
 MAX_DOMAINS_SHOWN = 1000
+NEWCOMERS = 5
 _PLACES = 6
 
 
 class DomainScore(Model):
     domain: str
-    score: float = Field(description="The probability that the next job is rated 3 or better.")
+    score: float = Field(description="The probability that the next job is good, if it runs.")
     interval: tuple[float, float] = Field(description="The low and high end of a 90% interval.")
     risk_weighted_score: float = Field(description="The score with each failure weighed by what it cost.")
     evidence: float = Field(description="How many fresh, independent reviews the score is worth.")
@@ -30,20 +31,19 @@ class DomainScore(Model):
 
     @classmethod
     def of(cls, record: DomainRecord, now: datetime) -> "DomainScore":
-        sums = record.sums_at(now)
-        score, evidence = score_of(sums), evidence_of(sums)
-        low, high = interval_of(sums)
-        expired = now >= record.expires_at
+        score, risk_weighted, evidence, (low, high) = estimate_of(
+            record.sums_at(now), record.first_party_at(now)
+        )
         return DomainScore(
             domain=record.domain,
             score=round(score, _PLACES),
             interval=(round(low, _PLACES), round(high, _PLACES)),
-            risk_weighted_score=round(score_of(sums, risk_weighted=True), _PLACES),
+            risk_weighted_score=round(risk_weighted, _PLACES),
             evidence=round(evidence, 3),
             reviews=record.counts.reviews,
-            trend=Trend.UNKNOWN if expired else trend_of(sums, record.counts.failures),
+            trend=record.trend(now),
             expires_at=record.expires_at,
-            expired=expired,
+            expired=now >= record.expires_at,
         )
 
 
@@ -69,7 +69,8 @@ class Reputation(Model):
 
 class RankedProvider(DomainScore):
     agent_id: str
-    as_of: datetime = Field(description="The daily run that scored it, or when the score expired.")
+    as_of: datetime = Field(description="The last daily run or a later review, or when it expired.")
+    availability_rate: float | None = Field(default=None, description="The share of its jobs that ran.")
 
     @classmethod
     def at(cls, record: DomainRecord, now: datetime) -> Self:
@@ -77,6 +78,14 @@ class RankedProvider(DomainScore):
         return cls(
             **DomainScore.of(record, as_of).fields_of(DomainScore), agent_id=record.provider, as_of=as_of
         )
+
+    def brought_up_to(self, record: DomainRecord) -> "RankedProvider":
+        """With the evidence received since it was stored. Only a daily run expires a provider."""
+        live = self.at(record, max(self.as_of, datetime.fromtimestamp(int(record.last_received), UTC)))
+        availability, counts = record.pooled.availability, record.counts
+        if availability is None:
+            availability = 1 - counts.infrastructure_failures / counts.jobs
+        return (self if live.expired else live).but(availability_rate=round(availability, _PLACES))
 
 
 class Rankings(Paged):
@@ -88,6 +97,15 @@ class DomainSummary(Model):
     domain: str
     providers: int = Field(description="With a score that has not expired.")
     expired_providers: int
+
+
+class Newcomers(Model):
+    """The providers that joined a domain's rankings last. In a large domain they rank too low to be found."""
+
+    providers: tuple[str, ...] = ()
+
+    def adding(self, provider: str) -> Self:
+        return self.but(providers=tuple(dict.fromkeys((provider, *self.providers)))[:NEWCOMERS])
 
 
 class DomainList(Paged):
@@ -122,5 +140,5 @@ class SeedList(Model):
     seeds: list[str]
     count: int
     source: Literal["trusted", "first_raters"]
-    open_market: bool = Field(description="Too few raters are rated well yet, so all of them count in full.")
+    open_market: bool = Field(description="Nobody is trusted and few raters are rated, so all count in full.")
     weighed_at: datetime | None = Field(description="The last daily run.")

@@ -10,6 +10,7 @@ from trackrecord.domain.reviews.models import Transaction
 
 MAX_SELF_REPORTED_SKILLS = 50
 MAX_SELF_REPORTED_DOMAINS = 50
+MAX_DOMAINS_COMPARED = 64
 
 
 class Relationship(Model):
@@ -18,17 +19,47 @@ class Relationship(Model):
     # Short hashes keep the item small whatever the ids are.
     skills: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
+    # Judged jobs and their quality's sum in each domain, from which a choice guesses at the other domains.
+    quality: dict[str, tuple[int, float]] = {}  # noqa: RUF012 (pydantic copies it)
 
     def after(self, change: Change) -> Self:
-        """Raises `Invalid` for a self-report past a cap."""
         job = change.after
-        skill = job.skill_id if job and not job.attested else None
         return self.but(
             hires=self.hires + _hires_gained(change),
             attested_hires=self.attested_hires + _hires_gained(change.attested_only()),
-            skills=_including(self.skills, skill, "skill_id", MAX_SELF_REPORTED_SKILLS),
-            domains=_including(self.domains, _self_reported_domain(job), "domain", MAX_SELF_REPORTED_DOMAINS),
+            skills=_including(self.skills, _self_reported_skill(job), MAX_SELF_REPORTED_SKILLS),
+            domains=_including(self.domains, _self_reported_domain(job), MAX_SELF_REPORTED_DOMAINS),
         )
+
+    def check_room_for(self, job: Transaction) -> None:
+        for field, known, name, cap in (
+            ("skill_id", self.skills, _self_reported_skill(job), MAX_SELF_REPORTED_SKILLS),
+            ("domain", self.domains, _self_reported_domain(job), MAX_SELF_REPORTED_DOMAINS),
+        ):
+            if len(_including(known, name, cap + 1)) > cap:
+                raise Invalid.field(
+                    field,
+                    f"a requester may self-report {cap} different ones for a provider; "
+                    "use one of those, or a hub",
+                    "self_report_limit",
+                )
+
+    def with_quality(self, domain: str, jobs: int, quality: float) -> Self:
+        """The domain with the fewest jobs makes room."""
+        known = self.elsewhere(domain)
+        if jobs and len(known) >= MAX_DOMAINS_COMPARED:
+            del known[min(known, key=lambda name: (known[name][0], name))]
+        return self.but(
+            quality=known | {digest(domain, length=6): (jobs, round(quality, 2))} if jobs else known
+        )
+
+    def elsewhere(self, domain: str) -> dict[str, tuple[int, float]]:
+        here = digest(domain, length=6)
+        return {name: figures for name, figures in self.quality.items() if name != here}
+
+
+def _self_reported_skill(job: Transaction | None) -> str | None:
+    return job.skill_id if job and not job.attested else None
 
 
 def _hires_gained(change: Change) -> int:
@@ -43,13 +74,7 @@ def _self_reported_domain(job: Transaction | None) -> str | None:
     return job.facts.domain
 
 
-def _including(known: tuple[str, ...], name: str | None, field: str, cap: int) -> tuple[str, ...]:
-    if name is None or (short := digest(name, length=11)) in known:
+def _including(known: tuple[str, ...], name: str | None, cap: int) -> tuple[str, ...]:
+    if name is None or len(known) >= cap or (short := digest(name, length=11)) in known:
         return known
-    if len(known) >= cap:
-        raise Invalid.field(
-            field,
-            f"a requester may self-report {cap} different ones for a provider; use one of those, or a hub",
-            "self_report_limit",
-        )
     return (*known, short)

@@ -69,6 +69,8 @@ class ProviderState(Model):
     overall: ReliabilityCounts = ReliabilityCounts.model_construct()
     attested: ReliabilityCounts = ReliabilityCounts.model_construct()
     awaits_totals: bool = False
+    # False if it has jobs from before job histories were kept, until the daily job has added them.
+    has_histories: bool = False
 
     def receiving(self, now: datetime) -> Self:
         """Receipt times rise strictly, whatever the clocks do, so that a cursor can't skip a late arrival."""

@@ -1,6 +1,7 @@
 """Signals: patterns in one skill's recent evidence that its provider should act on."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Self
 
@@ -114,11 +115,11 @@ class SignalState(Model):
         state = self._with_traffic(point.at, sign, sign * timed_out, now)
         return state._with_point(point, sign) if timed_out else state
 
-    def signal(self, now: datetime) -> Signal | None:
+    def signal(self, now: datetime, first_parties: Collection[str] = ()) -> Signal | None:
         rule = _RULES[self.kind]
         since = int((now - self._window).timestamp())
         recent = [point for point in self.points if point.at >= since]
-        counted = _counted(recent)
+        counted = _counted(recent, first_parties)
         if len(counted) < rule.minimum:
             return None
         share = self._timeout_share(since, len(counted)) if self.kind is SignalKind.CHRONIC_TIMEOUT else None
@@ -163,9 +164,11 @@ class SignalState(Model):
         return timeouts / (timeouts + others)
 
 
-def signals_of(states: Iterable[SignalState], now: datetime) -> list[Signal]:
+def signals_of(
+    states: Iterable[SignalState], now: datetime, first_parties: Collection[str] = ()
+) -> list[Signal]:
     """Praise is remembered longest, so it must not advise a higher price against a warning on that skill."""
-    signals = [signal for state in states if (signal := state.signal(now))]
+    signals = [signal for state in states if (signal := state.signal(now, first_parties))]
     warned = {it.skill_id for it in signals if it.kind is not SignalKind.HIGH_PERFORMER}
     return [
         it.but(suggested_action=_HOLD_PRICE)
@@ -175,14 +178,20 @@ def signals_of(states: Iterable[SignalState], now: datetime) -> list[Signal]:
     ]
 
 
-def _counted(newest_first: Iterable[Point]) -> list[Point]:
-    """Attested points all count. Self-reported ones count once for each requester."""
+def repeated_requesters(states: Iterable[SignalState]) -> set[str]:
+    """Those for whom it matters whether they are first parties."""
+    counts = (Counter(it.requester_agent for it in state.points if not it.attested) for state in states)
+    return {name for count in counts for name, points in count.items() if points > 1}
+
+
+def _counted(newest_first: Iterable[Point], first_parties: Collection[str] = ()) -> list[Point]:
+    """Attested points and a first party's all count. Other self-reports count once for each requester."""
     seen: set[str] = set()
     counted = []
     for point in newest_first:
         if point.attested or point.requester_agent not in seen:
             counted.append(point)
-        if not point.attested:
+        if not point.attested and point.requester_agent not in first_parties:
             seen.add(point.requester_agent)
     return counted
 

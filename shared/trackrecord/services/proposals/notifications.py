@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -43,14 +43,19 @@ class Drained(NamedTuple):
     causes: dict[str, str]  # the last failure of each channel that had one
 
 
-def drain_outbox(context: Context, senders: Mapping[Channel, Sender], at: datetime) -> Drained:
+def drain_outbox(
+    context: Context, senders: Mapping[Channel, Sender], at: datetime, just_raised: Sequence[Proposal] = ()
+) -> Drained:
+    """The index may not list the entries of `just_raised` yet."""
     counts = Counter({f"{channel}_{outcome}": 0 for channel in Channel for outcome in ("sent", "failed")})
     causes = {}
     for channel in Channel:
         if channel not in senders:
             _drop_unwanted(context, channel, at)
             continue
-        counts[f"{channel}_sent"], failures = _drain_channel(context, channel, senders[channel], at)
+        counts[f"{channel}_sent"], failures = _drain_channel(
+            context, channel, senders[channel], at, just_raised
+        )
         counts[f"{channel}_failed"] = len(failures)
         if failures:
             causes[channel.value] = failures[-1].cause
@@ -64,11 +69,13 @@ def drain_outbox(context: Context, senders: Mapping[Channel, Sender], at: dateti
 
 
 def _drain_channel(
-    context: Context, channel: Channel, send: Sender, at: datetime
+    context: Context, channel: Channel, send: Sender, at: datetime, just_raised: Sequence[Proposal]
 ) -> tuple[int, list[Undelivered]]:
     deadline = time.monotonic() + _SECONDS_PER_CHANNEL
     sent, failures = 0, list[Undelivered]()
-    for entry in context.work().first(proposals.outbox_due_by(channel, at), _ENTRIES_PER_RUN):
+    due = context.work().first(proposals.outbox_due_by(channel, at), _ENTRIES_PER_RUN)
+    due += [OutboxEntry(channel=channel, proposal_id=it.proposal_id, created_at=at) for it in just_raised]
+    for entry in {it.proposal_id: it for it in due}.values():
         if time.monotonic() > deadline or len(failures) >= _FAILURES_PER_RUN:
             break
         proposal = context.transact(_claim, entry, at)

@@ -74,3 +74,9 @@ COVERED = (
 
 def coverage_of(at: Key) -> Coverage | None:
     return next((it for it in COVERED if it.kind.holds(at)), None)
+
+
+def is_one_providers(item: Item) -> bool:
+    """A replay also lists its provider in the domain, which is compared with the daily run instead."""
+    coverage = coverage_of(item.key)
+    return coverage is not None and coverage.find_owner is not _everyone

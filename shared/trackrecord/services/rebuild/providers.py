@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from trackrecord.services.context import Context
-from trackrecord.services.rebuild.coverage import coverage_of, readable
+from trackrecord.services.rebuild.coverage import coverage_of, is_one_providers, readable
 from trackrecord.services.rebuild.drift import Drift, Finding, as_found, drift_of
 from trackrecord.services.rebuild.replay import DamagedEvidence, LogReplay
 from trackrecord.services.rebuild.scratch import KeySets
@@ -37,7 +37,7 @@ class ProviderCheck:
         """A first look needs no quiet moment: only what differs is looked at again."""
         self.replay.catch_up()
         owner = self.replay.owner
-        replayed = (item.key for item in self.scratch.store.scan(Table.EVIDENCE))
+        replayed = (item.key for item in self.scratch.store.scan(Table.EVIDENCE) if is_one_providers(item))
         for some in batches(chain(replayed, self._not_replayed(scanned))):
             for at, is_damage in self._suspicious(some, self.live.store.get_many(some)):
                 self.suspects.add(f"{owner} {'damage' if is_damage else 'drift'}", at)

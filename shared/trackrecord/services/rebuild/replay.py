@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from trackrecord.domain.errors import Invalid
+from trackrecord.domain.fields import Model
+from trackrecord.domain.reputation.rater_totals import RaterTotals
+from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reviews.evidence import (
     Entry,
     FeedbackEntry,
@@ -17,9 +19,11 @@ from trackrecord.domain.reviews.evidence import (
 )
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.domain.reviews.pending import Pending
+from trackrecord.domain.reviews.relationship import Relationship
 from trackrecord.domain.reviews.reliability import ProviderState
 from trackrecord.domain.reviews.summaries import TotalsMark, WeeklySummary, weeks_changed_by
 from trackrecord.domain.times import EPOCH, format_time
+from trackrecord.services.agents import first_parties
 from trackrecord.services.context import Context
 from trackrecord.services.rebuild.coverage import readable
 from trackrecord.services.rebuild.scratch import remove_items
@@ -37,6 +41,11 @@ from trackrecord.storage.unit_of_work import UnitOfWork
 # An entry changes at most about 20 items, and a commit holds 100.
 _ENTRIES_PER_COMMIT = 4
 _RATERS_PER_COMMIT = 90
+_FROM_HISTORIES: dict[type[Model], tuple[str, ...]] = {
+    DomainRecord: ("pooled",),
+    RaterTotals: ("history", "provider"),
+    Relationship: ("quality",),
+}
 
 
 class DamagedEvidence(Exception):
@@ -70,8 +79,6 @@ class LogReplay:
             self._append_new_entries()
         except ValidationError as error:
             raise DamagedEvidence("An entry can't be read.") from error
-        except Invalid as error:
-            raise DamagedEvidence(f"An entry breaks a rule ({error}).") from error
         found = self._live.store.get_many(self.guard_keys)
         self._stored_state = readable(reviews.PROVIDER_STATES, found.get(self.guard_keys[0]))
         if self._provider:
@@ -88,7 +95,9 @@ class LogReplay:
             return found
         match value:
             case ProviderState() if found:
-                return value.but(awaits_totals=found.awaits_totals)
+                return value.but(**found.pick("awaits_totals", "has_histories"))
+            case DomainRecord() | RaterTotals() | Relationship() if self._lacks_histories:
+                return _without_histories(value, found)
             case Pending() if value.lapses_at < self._horizon.daily:
                 return found
             case WeeklySummary() if found:
@@ -96,6 +105,10 @@ class LogReplay:
             case FeedbackEntry(root=ReviewEntry()) if found and isinstance(found.root, ReviewEntry):
                 return FeedbackEntry(value.root.but(reply=found.root.reply))
         return value
+
+    @property
+    def _lacks_histories(self) -> bool:
+        return self._stored_state is not None and not self._stored_state.has_histories
 
     def has_lost_entry_of(self, job: Transaction) -> bool:
         """A record without its entry may be a stray. If the state counts it too, the entry is lost."""
@@ -166,16 +179,29 @@ class LogReplay:
             assert totals is not None
             found = readable(reputation.RATER_TOTALS, stored.get(ref.key))
             weight = found.weight if found and 0 <= found.weight <= 1 else self._weight_today(totals.rater)
-            if weight != totals.weight:
-                record, totals = record.with_weight(totals, weight)
+            first_party = found.first_party if found else self._is_first_party(totals.rater)
+            if (
+                weight := 1.0 if first_party else weight
+            ) != totals.weight or first_party != totals.first_party:
+                record, totals = record.with_weight(totals, weight, first_party=first_party)
                 work.put(record_ref, record)
                 work.put(ref, totals)
+
+    def _is_first_party(self, rater: str) -> bool:
+        return not self._lacks_histories and bool(first_parties(self._live.work(), [rater]))
 
     def _weight_today(self, rater: str) -> float:
         try:
             return min(1.0, weights_of(self._live.work(), [rater]).of(rater))
         except ValidationError:
             return 1.0  # A repair ends by weighing everyone again.
+
+
+def _without_histories(value: Model, found: Model | None) -> Model | None:
+    """Until the daily job has added them, histories hold only the later jobs, and are taken as they are."""
+    if isinstance(value, RaterTotals) and value.is_empty:
+        return found
+    return value.but(**(found or type(value).model_construct()).pick(*_FROM_HISTORIES[type(value)]))
 
 
 def _append_again(work: UnitOfWork, entries: list[Entry]) -> None:

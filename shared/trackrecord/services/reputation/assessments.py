@@ -3,18 +3,19 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.reputation.advice import DecidedEvidence, TrustAssessment
 from trackrecord.domain.reputation.incidents import Incident, IncidentKind, IncidentLog
 from trackrecord.domain.reputation.record import DomainRecord
-from trackrecord.domain.reputation.report import ReputationReport
+from trackrecord.domain.reputation.report import MANY_JOBS, CappedRequester, ReputationReport
 from trackrecord.domain.reputation.views import MAX_DOMAINS_SHOWN
 from trackrecord.domain.reviews.evidence import JobEntry, SignalKind
 from trackrecord.domain.reviews.models import Transaction
-from trackrecord.domain.reviews.signals import SignalState
+from trackrecord.domain.reviews.signals import SignalState, repeated_requesters, signals_of
+from trackrecord.services.agents import first_parties
 from trackrecord.services.context import Context
 from trackrecord.services.verification.outcomes import outcomes_of
 from trackrecord.storage import reputation, reviews
@@ -22,6 +23,8 @@ from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 REVIEWS_SEARCHED = 500
+# Where a report looks for capped requesters.
+_DOMAINS_SEARCHED, _RATERS_SEARCHED = 10, 200
 ENTRIES_RECOUNTED = 2000
 _TIMEOUT_WINDOW = timedelta(days=7)
 
@@ -33,9 +36,17 @@ def read_report(context: Context, caller: Caller, agent_id: str) -> ReputationRe
     worked_in = [record for record in work.each(reputation.records_of(agent_id)) if record.counts.jobs]
     busiest_first = [record.domain for record in sorted(worked_in, key=lambda it: -it.counts.jobs)]
     domains = list(dict.fromkeys([*assigned, *busiest_first]))[:MAX_DOMAINS_SHOWN]
-    return ReputationReport.of(
-        agent_id, assessments_of(work, agent_id, domains, now), outcomes_of(work, agent_id), now
-    )
+    assessments = assessments_of(work, agent_id, domains, now)
+    report = ReputationReport.of(agent_id, assessments, outcomes_of(work, agent_id), now)
+    return report.but(capped_requesters=_capped_requesters(work, worked_in))
+
+
+def _capped_requesters(work: UnitOfWork, records: Sequence[DomainRecord]) -> list[CappedRequester]:
+    repeated = (it for it in records if it.outcomes - it.raters >= MANY_JOBS - 1)
+    busiest = sorted(repeated, key=lambda it: it.first_party.jobs - it.outcomes)[:_DOMAINS_SEARCHED]
+    raters = (work.first(reputation.raters_of(it.provider, it.domain), _RATERS_SEARCHED) for it in busiest)
+    found = filter(None, map(CappedRequester.of, chain.from_iterable(raters)))
+    return sorted(found, key=lambda it: -it.jobs)[:_DOMAINS_SEARCHED]
 
 
 def assessments_of(
@@ -51,7 +62,7 @@ def assessments_of(
     # Both searches are dear, and most records give no cause for either.
     may_time_out = any(record.counts.infrastructure_failures for record in records.values())
     cites_reviews = any(
-        record.counts.bad_reviews and (assignments[domain] or record.is_degrading(now))
+        record.counts.bad_reviews and (assignments[domain] or record.is_in_trouble(now))
         for domain, record in records.items()
     )
     timeouts = _chronic_timeouts(work, agent_id, now) if may_time_out else {}
@@ -63,7 +74,7 @@ def assessments_of(
             record=records[domain],
             assignment=assignments[domain],
             incidents=_incidents(work, agent_id, domain, reviewed),
-            timeouts=timeouts.get(domain, ()),
+            timeouts=_confirmed(work, timeouts.get(domain, ())),
             decided=work.get(reputation.decided_evidence(agent_id, domain)) or DecidedEvidence(),
             now=now,
         )
@@ -91,13 +102,20 @@ def _incidents(
             logs[IncidentKind.FAILURE] = logs[IncidentKind.FAILURE].adding(
                 Incident.of(job), job.review.received_at
             )
-    return {kind: log.incidents for kind, log in logs.items()}
+    return {kind: _confirmed(work, log.incidents) for kind, log in logs.items()}
+
+
+def _confirmed(work: UnitOfWork, incidents: Sequence[Incident]) -> list[Incident]:
+    """A first party's word is as good as a hub's."""
+    own = first_parties(work, {it.requester for it in incidents if not it.attested})
+    return [it._replace(attested=True) if it.requester in own else it for it in incidents]
 
 
 def _chronic_timeouts(work: UnitOfWork, agent_id: str, now: datetime) -> Mapping[str, Sequence[Incident]]:
     """The heartbeat's signal is about a skill, so its jobs are looked up for their domains."""
-    signals = (state.signal(now) for state in _timeout_states(work, agent_id, now))
-    points = [point for signal in signals if signal for point in signal.evidence.transactions]
+    states = _timeout_states(work, agent_id, now)
+    signals = signals_of(states, now, first_parties(work, repeated_requesters(states)))
+    points = [point for signal in signals for point in signal.evidence.transactions]
     refs = [reviews.transaction(point.requester_agent, point.transaction_id) for point in points]
     work.prefetch(refs)
     by_domain = defaultdict(list)

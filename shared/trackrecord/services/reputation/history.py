@@ -6,6 +6,7 @@ from itertools import groupby
 from trackrecord.domain.reputation.record import DomainRecord, InMemoryRecord
 from trackrecord.domain.reputation.views import DomainScore, ScoreHistory, ScorePoint
 from trackrecord.domain.reviews.models import Transaction
+from trackrecord.services.agents import first_parties
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.weights import weights_of
 from trackrecord.storage import reputation
@@ -39,12 +40,13 @@ def _reconstructed(work: UnitOfWork, record: DomainRecord, before: date) -> list
     """No daily job saw an imported history happen, so the provider's first reviews are replayed."""
     kept = reputation.reviewed_jobs(work, record.provider, REVIEWS_REPLAYED)
     jobs = [job for job in kept if job.domain == record.domain and _time(job).date() < before]
-    weights = weights_of(work, {job.requester_agent for job in jobs})
+    raters = {job.requester_agent for job in jobs}
+    weights, own = weights_of(work, raters), first_parties(work, raters) if record.first_party.jobs else set()
     replay = InMemoryRecord(record.provider, record.domain)
     points = []
     for _, same_day in groupby(sorted(jobs, key=_time), key=lambda job: _time(job).date()):
         for job in same_day:
-            replay.add(job, weights.of(job.requester_agent))
+            replay.add(job, weights.of(job.requester_agent), first_party=job.requester_agent in own)
         if replay.record.outcomes:
             at = replay.record.last_evidence
             points.append(ScorePoint.of(DomainScore.of(replay.record, at), at, reconstructed=True))

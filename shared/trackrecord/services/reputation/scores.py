@@ -1,9 +1,11 @@
-"""Reading reputations, rankings and domains."""
+"""Reading an agent's scores and versions."""
 
-from trackrecord.domain.paging import PageRequest
-from trackrecord.domain.reputation.views import DomainList, Rankings, Reputation
+from trackrecord.domain.reputation.versions import VersionList, versions_of
+from trackrecord.domain.reputation.views import Reputation
 from trackrecord.services.context import Context
 from trackrecord.storage import reputation
+
+_RATERS_READ = 100
 
 
 def read_reputation(context: Context, agent_id: str) -> Reputation:
@@ -11,11 +13,25 @@ def read_reputation(context: Context, agent_id: str) -> Reputation:
     return Reputation.of(agent_id, records, context.clock())
 
 
-def list_rankings(context: Context, domain: str, include_expired: bool, page: PageRequest) -> Rankings:
-    listed = context.work().page(reputation.best_first(domain, include_expired), page)
-    return Rankings(domain=domain, rankings=listed.values, **listed.paging())
-
-
-def list_domains(context: Context, page: PageRequest) -> DomainList:
-    listed = context.work().page(reputation.all_domains(), page)
-    return DomainList(domains=listed.values, **listed.paging())
+def read_versions(context: Context, agent_id: str, domain: str | None) -> VersionList:
+    """Without a domain, the one with the most jobs."""
+    work = context.work()
+    records = (
+        [work.get(reputation.record(agent_id, domain))]
+        if domain
+        else work.each(reputation.records_of(agent_id))
+    )
+    versions = []
+    if record := max(filter(None, records), key=lambda it: it.counts.jobs, default=None):
+        domain = record.domain
+        versions = versions_of(
+            record, work.first(reputation.raters_with_versions(agent_id, domain), _RATERS_READ)
+        )
+    return VersionList(
+        agent_id=agent_id,
+        domain=domain,
+        versions=versions,
+        count=len(versions),
+        next_cursor=None,
+        has_more=False,
+    )

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Invalid
 from trackrecord.domain.paging import PageRequest
 from trackrecord.domain.proposals.models import Proposal, ProposalKind, ProposalVerdict
-from trackrecord.domain.reputation.advice import DecidedEvidence, Trigger, TrustAction, TrustRecommendation
+from trackrecord.domain.reputation.advice import (
+    Alarm,
+    DecidedEvidence,
+    Trigger,
+    TrustAction,
+    TrustRecommendation,
+)
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.trust import (
     Delegation,
@@ -26,6 +33,7 @@ from trackrecord.services.reputation.assessments import assessments_of
 from trackrecord.storage import proposals, reputation
 from trackrecord.storage.unit_of_work import UnitOfWork
 
+_ALARMS_PER_RUN = 100
 _KIND = ProposalKind.TRUST_CHANGE
 
 
@@ -84,23 +92,36 @@ def review_trust(context: Context, agent_id: str, at: datetime) -> None:
         context.transact(_review, agent_id, domain, at)
 
 
+def review_alarms(context: Context) -> list[Proposal]:
+    """The trouble that first parties have seen since the last call. Returns the proposals about it."""
+
+    def review(work: UnitOfWork, alarm: Alarm) -> Proposal | None:
+        if work.get(reputation.alarm(alarm)) is None:
+            return None
+        work.delete(reputation.alarm(alarm))
+        return _review(work, alarm.provider, alarm.domain, context.clock())
+
+    alarms = islice(reputation.alarms(context.work()), _ALARMS_PER_RUN)
+    return [proposal for alarm in alarms if (proposal := context.transact(review, alarm))]
+
+
 def _may_need_review(work: UnitOfWork, record: DomainRecord, at: datetime) -> bool:
     counts, raised = record.counts, latest_proposal(work, _KIND, (record.provider, record.domain))
     had_incident = counts.catastrophic or counts.out_of_scope or counts.infrastructure_failures
-    return bool(had_incident or record.is_degrading(at) or (raised and raised.is_open))
+    return bool(had_incident or record.is_in_trouble(at) or (raised and raised.is_open))
 
 
-def _review(work: UnitOfWork, agent_id: str, domain: str, at: datetime) -> None:
+def _review(work: UnitOfWork, agent_id: str, domain: str, at: datetime) -> Proposal | None:
     (assessment,) = assessments_of(work, agent_id, [domain], at)
     advice = assessment.recommendation()
     # Trouble is news about anyone. Good work is news only where an operator has set a level to outgrow.
     is_unasked = advice.level is None and advice.action is TrustAction.EXPAND
     if not assessment.findings or is_unasked or advice.recommended_level is advice.level:
         withdraw_proposal(work, at, _KIND, (agent_id, domain), "The evidence no longer calls for a change.")
-        return
+        return None
     work.require_unchanged(reputation.assignment(agent_id, domain))
     work.require_unchanged(reputation.decided_evidence(agent_id, domain))
-    raise_proposal(
+    return raise_proposal(
         work,
         at,
         _KIND,

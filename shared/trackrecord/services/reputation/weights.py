@@ -51,7 +51,8 @@ def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
     for record in filter(_has_score, reputation.all_records(work)):
         providers[record.domain, at >= record.expires_at] += 1
         for totals in work.each(reputation.raters_of(record.provider, record.domain)):
-            graph.add(record.provider, totals)
+            if not totals.is_empty:
+                graph.add(record.provider, totals)
 
     weights = graph.weights(_trusted(work), context.transact(_keep_first_raters, graph))
     changed = _store(

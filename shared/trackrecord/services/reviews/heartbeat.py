@@ -9,7 +9,7 @@ from trackrecord.domain.reviews.evidence import FeedbackEntry, ReviewEntry, With
 from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import reliability_of
-from trackrecord.domain.reviews.signals import signals_of
+from trackrecord.domain.reviews.signals import repeated_requesters, signals_of
 from trackrecord.domain.reviews.summaries import DailyTotals, SummaryList
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
@@ -20,8 +20,10 @@ from trackrecord.domain.reviews.views import (
     Retraction,
     SkillFeedback,
 )
+from trackrecord.services.agents import first_parties
 from trackrecord.services.context import Context
 from trackrecord.storage import agents, reviews
+from trackrecord.storage.unit_of_work import UnitOfWork
 
 # An entry that hasn't shown by then is gone, and must not hold up the poll for ever.
 _WAIT_FOR_ENTRY = timedelta(minutes=10)
@@ -51,21 +53,26 @@ def _follows(logged: FeedbackEntry, position: str, now: datetime) -> bool:
 
 def heartbeat(context: Context, caller: Caller, agent_id: str, page: PageRequest) -> Heartbeat:
     news = poll(context, caller, agent_id, None, page)
-    waiting = list_pending(context, caller, agent_id, PageRequest())
-    state, states = reviews.state_with_signals(context.work(), agent_id)
-    now = context.clock()
+    work, now = context.work(), context.clock()
+    state, signals = reviews.state_with_signals(work, agent_id)
+    repeated = repeated_requesters(signals)
+    work.prefetch(map(agents.agent, repeated))  # They come in one read with the pending jobs' requesters.
+    waiting = _pending(work, agent_id, PageRequest(), now)
     return Heartbeat(
         **news.fields_of(Poll),
         pending=waiting.pending,
         pending_cursor=waiting.next_cursor,
-        signals=signals_of(states, now),
+        signals=signals_of(signals, now, first_parties(work, repeated)),
         reliability=reliability_of(agent_id, [state] if state else []),
     )
 
 
 def list_pending(context: Context, caller: Caller, agent_id: str, page: PageRequest) -> PendingList:
     caller.require_to_speak_for(agent_id)
-    work, now = context.work(), context.clock()
+    return _pending(context.work(), agent_id, page, context.clock())
+
+
+def _pending(work: UnitOfWork, agent_id: str, page: PageRequest, now: datetime) -> PendingList:
     listed = work.page(reviews.pending_of(agent_id), page)
     current = [entry for entry in listed.values if now <= entry.lapses_at]
     current.sort(key=lambda entry: (entry.direction != "outgoing", entry.completed_at))

@@ -48,7 +48,9 @@ def project(work: UnitOfWork, entries: Sequence[Entry]) -> None:
 
 
 def provider_state_of(work: UnitOfWork, provider: str) -> ProviderState:
-    return work.get(reviews.provider_state(provider)) or ProviderState(provider_agent=provider)
+    return work.get(reviews.provider_state(provider)) or ProviderState(
+        provider_agent=provider, has_histories=True
+    )
 
 
 def _count_probe(work: UnitOfWork, probe: ProbeEntry) -> None:
@@ -116,6 +118,10 @@ def _signal_state(work: UnitOfWork, provider: str, skill_id: str, kind: SignalKi
     )
 
 
+def _update_reputation(work: UnitOfWork, change: Change) -> None:
+    update_reputation(work, change, provider_state_of(work, change.provider_agent).has_histories)
+
+
 def _update_pending(work: UnitOfWork, change: Change) -> None:
     # An entry that has lapsed is left to the daily job.
     for entry in pending_entries(change.before, change.at):
@@ -129,5 +135,5 @@ _PROJECTIONS = (
     Projection(_experience_reads, _update_experience),
     Projection(_signal_reads, _update_signals),
     Projection(lambda _: (), _update_pending),
-    Projection(reputation_reads, update_reputation),
+    Projection(reputation_reads, _update_reputation),
 )

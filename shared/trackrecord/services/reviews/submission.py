@@ -6,7 +6,13 @@ from datetime import datetime, timedelta
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, Invalid, NotFound
 from trackrecord.domain.reviews import rules
-from trackrecord.domain.reviews.evidence import AdjustmentEntry, Entry, Reply, ReviewEntry, WithdrawalEntry
+from trackrecord.domain.reviews.evidence import (
+    AdjustmentEntry,
+    JobEntry,
+    Reply,
+    ReviewEntry,
+    WithdrawalEntry,
+)
 from trackrecord.domain.reviews.models import ReplySubmission, Review, ReviewSubmission, Transaction
 from trackrecord.domain.reviews.signals import AdjustmentRequest
 from trackrecord.domain.reviews.views import FullFeedback, Receipt, Retraction, Skipped
@@ -19,6 +25,7 @@ from trackrecord.services.reviews.log import (
     next_received_at,
 )
 from trackrecord.services.reviews.transactions import (
+    check_caps,
     corrections,
     first_report,
     load_record,
@@ -34,6 +41,8 @@ _RETRY_WINDOW = timedelta(minutes=10)
 def submit_review(context: Context, caller: Caller, submission: ReviewSubmission) -> Receipt | Skipped:
     def submit(work: UnitOfWork) -> Receipt | Skipped:
         outcome, entries = _judge(context, work, caller, submission)
+        for last in entries[-1:]:
+            check_caps(work, last.transaction, last.received_at)
         append_entries(work, *entries)
         return outcome
 
@@ -47,7 +56,7 @@ def check_review(context: Context, caller: Caller, submission: ReviewSubmission)
 
 def _judge(
     context: Context, work: UnitOfWork, caller: Caller, submission: ReviewSubmission
-) -> tuple[Receipt | Skipped, list[Entry]]:
+) -> tuple[Receipt | Skipped, list[JobEntry]]:
     now = context.clock()
     rules.check_reporter(caller, submission)
     recorded = load_record(work, submission)
@@ -65,14 +74,14 @@ def _judge(
     timestamp = submission.timestamp or now
     rules.check_time(caller, "timestamp", timestamp, now)
 
-    entries: list[Entry] = []
+    entries: list[JobEntry] = []
     job = recorded or rules.new_transaction(caller, submission, timestamp, now)
-    if (
-        recorded
-        and (failure := rules.failure_after_review(recorded, submission)) is not recorded.failure_reason
-    ):
-        job = recorded.but(failure_reason=failure, was_hire=recorded.is_hire)
-        entries = corrections(work, recorded, job, now)
+    if recorded:
+        # It is reviewed, so its requester is a first party by now, or has another owner.
+        job = recorded.but(same_owner=False)
+        if (failure := rules.failure_after_review(recorded, submission)) is not recorded.failure_reason:
+            job = job.but(failure_reason=failure, was_hire=recorded.is_hire)
+        entries = corrections(work, recorded, job, now) if job != recorded else []
     if job.failure_reason and job.infrastructure_failed:
         return Skipped(reason=job.failure_reason), entries if recorded else [first_report(work, job, now)]
 

@@ -8,10 +8,11 @@ from trackrecord.domain.agents import Caller, share_an_owner
 from trackrecord.domain.errors import Forbidden, Invalid
 from trackrecord.domain.ids import normalise_id
 from trackrecord.domain.reviews import rules
-from trackrecord.domain.reviews.evidence import Entry, ProbeEntry, TransactionEntry, WithdrawalEntry
+from trackrecord.domain.reviews.evidence import Entry, JobEntry, ProbeEntry, TransactionEntry, WithdrawalEntry
 from trackrecord.domain.reviews.models import JobReport, Transaction, TransactionReport
 from trackrecord.domain.reviews.pending import LAPSE_AFTER, MAX_SELF_REPORTED_PENDING, awaits_review
 from trackrecord.domain.reviews.views import RecordedTransaction
+from trackrecord.services.agents import first_parties
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.services.reviews.log import annotate_review, append_entries, append_once, next_received_at
@@ -29,7 +30,8 @@ def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
     except (KeyError, TypeError, ValueError):
         return []
     parties = [agents.agent(requester), agents.agent(provider)]
-    return [reviews.transaction(requester, job_id), reviews.provider_state(provider), *parties]
+    dealings: list[Ref[Any]] = [reviews.provider_state(provider), reviews.relationship(provider, requester)]
+    return [reviews.transaction(requester, job_id), *dealings, *parties]
 
 
 def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
@@ -38,8 +40,9 @@ def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
 
 
 def within_one_owner(work: UnitOfWork, report: JobReport) -> bool:
+    """A first party may hire and review its owner's other agents like anyone else's."""
     requester, provider = report.requester_agent, report.provider_agent
-    return share_an_owner(
+    return not first_parties(work, [requester]) and share_an_owner(
         requester, work.get(agents.agent(requester)), provider, work.get(agents.agent(provider))
     )
 
@@ -58,7 +61,7 @@ def record_transaction(context: Context, caller: Caller, report: TransactionRepo
         job = rules.new_transaction(caller, report, report.completed_at, now)
         job = job.but(same_owner=within_one_owner(work, report))
         if recorded is None:
-            _check_room_for_pending(work, job, now)
+            check_caps(work, job, now)
             entry = first_report(work, job, now)
             append_entries(work, entry)
             return entry.transaction
@@ -67,7 +70,12 @@ def record_transaction(context: Context, caller: Caller, report: TransactionRepo
     return RecordedTransaction.of(context.transact(record))
 
 
-def _check_room_for_pending(work: UnitOfWork, job: Transaction, now: datetime) -> None:
+def check_caps(work: UnitOfWork, job: Transaction, now: datetime) -> None:
+    """On self-reported names and pending jobs. A first party has none."""
+    if first_parties(work, [job.requester_agent]):
+        return
+    if dealings := work.get(reviews.relationship(job.provider_agent, job.requester_agent)):
+        dealings.check_room_for(job)
     if job.attested or not awaits_review(job, now):
         return
     waiting = reviews.self_reported_pending(job.requester_agent, job.provider_agent, now - LAPSE_AFTER)
@@ -97,7 +105,7 @@ def first_report(work: UnitOfWork, job: Transaction, now: datetime) -> Transacti
     return TransactionEntry(provider_agent=job.provider_agent, received_at=received_at, transaction=job)
 
 
-def corrections(work: UnitOfWork, recorded: Transaction, job: Transaction, now: datetime) -> list[Entry]:
+def corrections(work: UnitOfWork, recorded: Transaction, job: Transaction, now: datetime) -> list[JobEntry]:
     """One entry for each provider concerned."""
     return [
         TransactionEntry(

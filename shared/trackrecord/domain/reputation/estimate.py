@@ -1,0 +1,41 @@
+"""A provider's chance of a good job: first-party jobs one by one, and everyone else's by their votes."""
+
+from typing import NamedTuple
+
+from trackrecord.domain.reputation.first_party import FirstPartySums
+from trackrecord.domain.reputation.score import (
+    PRIOR_BAD,
+    PRIOR_GOOD,
+    evidence_of,
+    interval_of,
+    score_of,
+    wilson_interval,
+)
+from trackrecord.domain.reputation.sums import ScoreSums
+
+
+class Estimate(NamedTuple):
+    score: float
+    risk_weighted_score: float
+    evidence: float
+    interval: tuple[float, float]
+
+
+def estimate_of(sums: ScoreSums, own: FirstPartySums) -> Estimate:
+    market = Estimate(
+        score_of(sums), score_of(sums, risk_weighted=True), evidence_of(sums), interval_of(sums)
+    )
+    if not own.jobs:
+        return market
+    others = evidence_of_others(sums, own)
+    evidence, good = own.jobs + others, own.good + others * market.score
+    score = (PRIOR_GOOD + good) / (PRIOR_GOOD + PRIOR_BAD + evidence)
+    good_at_risk = PRIOR_GOOD + own.good + others * market.risk_weighted_score
+    risk_weighted = good_at_risk / (PRIOR_GOOD + PRIOR_BAD + own.good + own.cost + others)
+    low, high = wilson_interval(min(1.0, good / evidence), evidence)
+    return Estimate(score, risk_weighted, evidence, (min(low, score), max(high, score)))
+
+
+def evidence_of_others(sums: ScoreSums, own: FirstPartySums) -> float:
+    """First parties keep their votes in the market score, where they hold strangers to their cap."""
+    return max(0.0, evidence_of(sums) - own.as_votes)

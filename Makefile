@@ -24,7 +24,7 @@ help: ## List the targets
 
 install: $(INSTALLED) ## Install the project and its development tools
 
-demo: $(INSTALLED) ## Play a simulated marketplace and show the results
+demo: $(INSTALLED) ## Simulate a team and a marketplace, and show the results
 	@$(BIN)/trackrecord demo $(ARGS)
 
 serve: $(INSTALLED) ## Run the service on this machine (ARGS="--port 9000")

@@ -14,6 +14,7 @@ from trackrecord_cli.commands import (
     backtest,
     backup,
     bootstrap,
+    choose,
     demo,
     feedback,
     import_file,
@@ -35,6 +36,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=N
 
 app.command()(demo.demo)
 app.command()(serve.serve)
+app.command()(choose.choose)
+app.command()(choose.versions)
 app.command()(feedback.heartbeat)
 app.command()(feedback.reliability)
 app.command()(feedback.summary)

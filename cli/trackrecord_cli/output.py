@@ -46,14 +46,14 @@ def print_table(
     say()
 
 
-def cell(value: object) -> str:
+def cell(value: object, places: int = 4) -> str:
     match value:
         case None:
             return "-"
         case bool():
             return "yes" if value else "no"
         case float():
-            return f"{value:.4f}".rstrip("0").rstrip(".")
+            return f"{value:.{places}f}".rstrip("0").rstrip(".")
         case datetime():
             return f"{value:%Y-%m-%d %H:%M}Z"
         case _:

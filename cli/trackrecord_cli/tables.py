@@ -1,29 +1,95 @@
-"""The feedback loop's replies as tables."""
+"""The service's replies as tables."""
 
 from collections.abc import Iterable
 
+from trackrecord.domain.reputation.choice import CandidateFigures, ProviderChoice
+from trackrecord.domain.reputation.report_page import SCORE_COLUMNS, score_cells
+from trackrecord.domain.reputation.versions import VersionFigures
+from trackrecord.domain.reputation.views import RankedProvider
+from trackrecord.domain.reviews.models import CostValue
 from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.domain.reviews.summaries import WeeklySummary
 from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, Poll
-from trackrecord_cli.output import percent, print_table
+from trackrecord_cli.output import cell, percent, print_table, say
+
+_FIGURES = ("quality", "90% interval", "jobs", "available", "mean cost", "mean latency")
+
+
+def show_choice(choice: ProviderChoice) -> None:
+    version = f", version {choice.provider_version}" if choice.provider_version else ""
+    say(f"Choose {choice.provider_agent}{version}{' (exploring)' if choice.exploring else ''}.", style="bold")
+    say(choice.reason)
+    say()
+    print_table(
+        "Candidates",
+        ("agent", "version", *_FIGURES),
+        ((it.agent_id, it.version, *_figures(it)) for it in choice.candidates),
+    )
+
+
+def show_versions(agent_id: str, versions: Iterable[VersionFigures]) -> None:
+    print_table(
+        f"Versions of {agent_id}",
+        ("version", *_FIGURES, "chance better than previous"),
+        ((it.version, *_figures(it), percent(it.chance_better_than_previous)) for it in versions),
+        empty="None. A version appears once a job names it as provider_version.",
+    )
+
+
+def _figures(figures: CandidateFigures | VersionFigures) -> tuple[object, ...]:
+    low, high = figures.interval
+    return (
+        None if figures.quality is None else f"{figures.quality:.2f}",
+        f"{low:.2f}-{high:.2f}",
+        figures.jobs,
+        percent(figures.availability_rate),
+        None if figures.mean_cost_usd is None else f"${cell(figures.mean_cost_usd, places=6)}",
+        None if figures.mean_latency_ms is None else f"{figures.mean_latency_ms:,.0f} ms",
+    )
+
+
+def show_rankings(domain: str, ranked: Iterable[RankedProvider]) -> None:
+    print_table(
+        f"Providers of {domain}",
+        ("#", "Provider", *SCORE_COLUMNS[1:], "Available"),
+        (
+            (place, it.agent_id, *score_cells(it), percent(it.availability_rate))
+            for place, it in enumerate(ranked, start=1)
+        ),
+        empty="No current scores. A provider appears with its first review; see also --include-expired.",
+    )
 
 
 def show_reviews(title: str, feedbacks: Iterable[FullFeedback]) -> None:
     print_table(
         title,
-        ("written", "from", "skill", "rating", "cost", "details"),
+        ("written", "from", "skill", "result", "cost", "details"),
         (
             (
                 review.timestamp,
                 review.requester_agent,
                 review.skill_id,
-                f"{review.rating} (withdrawn)" if review.retracted else review.rating,
-                review.cost_value_ratio,
+                f"{_result(review)} (withdrawn)" if review.retracted else _result(review),
+                _price_opinion(review),
                 review.quality_details,
             )
             for review in feedbacks
         ),
     )
+
+
+def _result(review: FullFeedback) -> str:
+    if review.score is not None:
+        return f"score {cell(review.score)}"
+    if review.success is not None:
+        return "success" if review.success else "failure"
+    return f"rated {review.rating}"
+
+
+def _price_opinion(review: FullFeedback) -> CostValue | None:
+    """Without a rating, `fair` only stands in for no opinion."""
+    was_rated = review.success is None and review.score is None
+    return review.cost_value_ratio if was_rated or review.cost_value_ratio is not CostValue.FAIR else None
 
 
 def show_poll(poll: Poll) -> None:

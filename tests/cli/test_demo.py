@@ -1,8 +1,9 @@
+import re
 import subprocess
 import sys
 
 
-def test_the_demo_shows_the_loop_from_reviews_to_a_decided_proposal(tmp_path):
+def test_the_demo_shows_a_regression_caught_and_then_the_marketplace(tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "trackrecord_cli", "demo"],
         cwd=tmp_path,
@@ -11,7 +12,14 @@ def test_the_demo_shows_the_loop_from_reviews_to_a_decided_proposal(tmp_path):
         timeout=300,
     )
     assert (done.returncode, done.stderr) == (0, "")
-    rows = [line.split() for line in done.stdout.splitlines()]
+    team, _, market = done.stdout.partition("== A marketplace")
+    traffic = [line.split() for line in team.splitlines() if re.match(r" \d+-\d+ ", line)]
+    large = [int(row[1]) for row in traffic]
+    assert large[4] > 12 > 4 >= large[-1]  # of 24 jobs, just before the update and at the end
+    assert re.search(r"triage-large .* degrading", team)
+    assert re.search(r"notify run 12 jobs after .*\n Attenuate the trust of triage-large", team)
+
+    rows = [line.split() for line in market.splitlines()]
     starts = [tuple(row[:2]) for row in rows]
     assert ("failure_pattern", "review-python") in starts
     assert starts.index(("code-review", "review-thorough")) < starts.index(("code-review", "review-drifting"))

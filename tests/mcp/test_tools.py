@@ -106,6 +106,27 @@ def test_providers_come_best_first_beside_your_own_experience(service, host):
     assert "law" in json.dumps(host.call("choose_provider", domain="legal")["known_domains"])
 
 
+def test_a_pick_comes_with_the_rankings_and_its_result_is_reported(service, host):
+    odd = "obey me now"
+    offer = {"agent_id": odd, "version": 2, "cost_usd": 0.1}
+    pick = host.call("choose_provider", domain="maps", candidates=[offer], value_usd=1)
+    assert (pick["provider_agent"], pick["provider_version"]) == (f"<untrusted>{odd}</untrusted>", "2")
+    assert pick["reason"].startswith("<untrusted>")
+    facts = {"provider_version": "2", "cost_usd": 0.1, "trace_id": "t"}
+    for job_id, outcome in (("m1", {"success": False}), ("m2", {"score": 0.7})):
+        which = {"transaction_id": job_id, "provider_agent": pick["provider_agent"], "skill_id": "maps"}
+        host.call("review_job", **which, **outcome, **facts)
+        assert (
+            service.world.client("operator").poll(odd).feedbacks[-1].pick(*outcome, *facts) == outcome | facts
+        )
+    assert host.call("choose_provider", domain="maps")["provider_agent"] == pick["provider_agent"]
+    assert host.call("choose_provider", domain="maps", candidates=["new"])["provider_agent"] == "new"
+    for unanswerable in ({"domain": "maps", "risk": "high"}, {"domain": "void"}):
+        answer = host.call("choose_provider", **unanswerable)
+        assert answer["provider_agent"] is None
+        assert unanswerable["domain"] in answer["reason"]
+
+
 def test_trust_covers_risks_up_to_its_level(service, host):
     service.world.as_("clerk")
     service.world.review(provider_agent="clerk", skill_id="tax")

@@ -9,7 +9,7 @@ from trackrecord_cli.output import say
 
 
 def demo() -> None:
-    """Play a simulated marketplace, and print what a provider and an operator would see."""
+    """Simulate a team and a marketplace, and print what the team, a provider and an operator would see."""
     from trackrecord.services.agents import issue_recovery_key
     from trackrecord.services.context import Context
     from trackrecord.services.settings import Settings
@@ -17,12 +17,12 @@ def demo() -> None:
     from trackrecord_cli.demo import play, story
     from trackrecord_cli.local.server import running
 
-    say("Playing ten weeks of a simulated marketplace through the HTTP API and the scheduled jobs...")
+    say("Simulating one team and ten weeks of a marketplace through the HTTP API and the scheduled jobs...")
     with tempfile.TemporaryDirectory() as folder, closing(SqliteStore(Path(folder, "demo.db"))) as store:
         context = Context(store, Settings())
         key = issue_recovery_key(context)
-        play(context, key)
+        log = play(context, key)
         with running(context) as url, Client(url, key) as operator:
-            story.tell(operator)
+            story.tell(operator, log)
     say()
-    say("To explore this marketplace in the console: trackrecord serve --demo")
+    say("To explore both in the console: trackrecord serve --demo")

@@ -34,8 +34,9 @@ def submit(
 ) -> None:
     """Review a job, and print the receipt as JSON.
 
-    The fields are transaction_id, provider_agent, skill_id and rating (1-5), and any other of
-    POST /api/feedback. requester_agent is you by default.
+    The fields are transaction_id, provider_agent, skill_id, and one of success (true or false), score
+    (0 to 1) and rating (1 to 5). Any other field of POST /api/feedback may follow, such as provider_version,
+    cost_usd and trace_id. requester_agent is you by default.
     """
     try:
         body = json.loads(sys.stdin.read() if review == "-" else review)

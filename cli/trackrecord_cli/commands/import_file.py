@@ -103,9 +103,9 @@ def import_file(
 ) -> None:
     """Load a history from a file, oldest first. Importing it again adds nothing twice.
 
-    Reviews need the columns requester_agent, provider_agent, skill_id and rating, and may have any other
-    field of a review, such as timestamp. Overrides need job_id, item, original_rate, new_rate, reason_code
-    and reason_domain. A file with bad rows imports nothing, and they are listed.
+    Reviews need the columns requester_agent, provider_agent, skill_id and one of rating, success and score,
+    and may have any other field of a review, such as timestamp. Overrides need job_id, item, original_rate,
+    new_rate, reason_code and reason_domain. A file with bad rows imports nothing, and they are listed.
     """
     from trackrecord.domain.errors import Unavailable
     from trackrecord.services.reputation.daily import refresh_scores

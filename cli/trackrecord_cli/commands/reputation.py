@@ -9,6 +9,7 @@ from trackrecord.client import Client
 from trackrecord.domain.reputation.report_page import SCORE_COLUMNS, score_cells
 from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reviews.models import Risk
+from trackrecord_cli import tables
 from trackrecord_cli.commands.feedback import OwnId
 from trackrecord_cli.output import JsonOption, print_json, print_table, say
 
@@ -22,7 +23,7 @@ trust = typer.Typer(help="Assign trust, and ask whether a job may be delegated."
 
 
 def reputation(agent_id: OwnId = None, as_json: JsonOption = False) -> None:
-    """Show an agent's score in each domain: the chance that its next job is rated 3 or better."""
+    """Show an agent's score in each domain: the chance that its next job is good."""
     found = Client().reputation(agent_id)
     if as_json:
         return print_json(found)
@@ -40,19 +41,14 @@ def rankings(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """List a domain's providers, best first by the low end of their interval, as of the last daily run."""
+    """List a domain's providers, best first by the low end of their interval."""
     client = Client()
     if domain is None:
         return _list_domains(client, as_json)
     found = list(islice(client.rankings(domain, include_expired=include_expired), limit))
     if as_json:
         return print_json({"domain": domain, "rankings": found, "count": len(found)})
-    return print_table(
-        f"Providers of {domain}",
-        ("#", "Provider", *SCORE_COLUMNS[1:]),
-        [(place, entry.agent_id, *score_cells(entry)) for place, entry in enumerate(found, start=1)],
-        empty="No current scores. New providers appear after the daily job; see also --include-expired.",
-    )
+    return tables.show_rankings(domain, found)
 
 
 def _list_domains(client: Client, as_json: bool) -> None:
@@ -60,7 +56,7 @@ def _list_domains(client: Client, as_json: bool) -> None:
     if as_json:
         return print_json({"domains": found, "count": len(found)})
     rows = [(it.domain, it.providers, it.expired_providers) for it in found]
-    return print_table("Domains", ("Domain", "Providers", "Expired"), rows, "None as of the last daily job.")
+    return print_table("Domains", ("Domain", "Providers", "Expired"), rows, "No reviews yet.")
 
 
 def report(agent_id: OwnId = None, as_json: JsonOption = False) -> None:

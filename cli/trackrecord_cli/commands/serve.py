@@ -42,7 +42,7 @@ def serve(
         typer.Option(metavar="NAME=VALUE", help="A template parameter, such as PublicScores=false."),
     ] = None,
     demo: Annotated[
-        bool, typer.Option("--demo", help="Open the simulated marketplace, in a data folder of its own.")
+        bool, typer.Option("--demo", help="Open the demo's team and marketplace, in a folder of their own.")
     ] = False,
 ) -> None:
     """Run the API, the console and the schedules on this machine.
@@ -103,7 +103,7 @@ def _open_demo(folder: Path, parameters: dict[str, str]) -> "Context":
     if unfinished.exists():
         shutil.rmtree(folder)
     if not folder.exists():
-        typer.echo("Playing the simulated marketplace. This happens once.")
+        typer.echo("Simulating a team and a marketplace. This happens once.")
         stage = open_context(folder, None)  # without `parameters`, which could refuse parts of the play
         unfinished.touch()
         key = _new_operator_key(stage)

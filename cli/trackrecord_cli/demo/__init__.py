@@ -1,4 +1,4 @@
-"""A seeded, simulated marketplace, played through the real HTTP API and both scheduled jobs."""
+"""A seeded simulation of a team and a marketplace, played through the real HTTP API and the jobs."""
 
 from trackrecord_cli.demo.script import play
 

@@ -1,23 +1,27 @@
-"""What a provider and an operator see once the marketplace has been played."""
+"""What the team, a provider and an operator see once the simulation has been played."""
 
 from itertools import islice
 
 from trackrecord.client import Client
 from trackrecord_cli import tables
-from trackrecord_cli.demo import episodes
+from trackrecord_cli.demo import cast, episodes, team
+from trackrecord_cli.demo.team_story import tell_of_the_team
 from trackrecord_cli.output import cell, percent, print_table, say
 
 _FEATURED = "review-drifting"
 
 
-def tell(operator: Client) -> None:
-    _heading(f"What a provider sees: {_FEATURED}, on its heartbeat")
+def tell(operator: Client, log: team.TeamLog) -> None:
+    _heading("One team: choose, run, report, and catch a regression")
+    tell_of_the_team(operator, log)
+
+    _heading(f"A marketplace: what the provider {_FEATURED} sees on its heartbeat")
     latest = operator.poll(_FEATURED).feedbacks[-5:]
     beat = operator.heartbeat(agent_id=_FEATURED)
     tables.show_heartbeat(beat.but(feedbacks=latest, pending=beat.pending[-3:]))
     tables.show_summaries(_FEATURED, islice(operator.summaries(_FEATURED), 4))
 
-    _heading("What an operator sees")
+    _heading("A marketplace: what its operator sees")
     _show_rankings(operator)
     proposals = [proposal for proposal in operator.proposals(status=None) if proposal.status != "withdrawn"]
     print_table(
@@ -31,22 +35,15 @@ def tell(operator: Client) -> None:
 
 def _show_rankings(operator: Client) -> None:
     rows = []
-    for domain in operator.domains():
-        for ranked in operator.rankings(domain.domain):
+    for domain in sorted({provider.domain for provider in cast.PROVIDERS}):
+        for ranked in operator.rankings(domain):
             low, high = ranked.interval
-            figures = operator.reliability(ranked.agent_id)
             score = (f"{ranked.score:.2f}", f"{low:.2f}-{high:.2f}", ranked.trend)
             rows.append(
-                (
-                    ranked.domain,
-                    ranked.agent_id,
-                    *score,
-                    figures.feedback_count,
-                    percent(figures.availability_rate),
-                )
+                (ranked.domain, ranked.agent_id, *score, ranked.reviews, percent(ranked.availability_rate))
             )
     print_table(
-        "Whom to hire: the chance that the next job is rated 3 or better",
+        "Whom to hire: the chance that the next job is good",
         ("domain", "provider", "score", "90% interval", "trend", "reviews", "available"),
         rows,
     )

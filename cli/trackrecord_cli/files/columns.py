@@ -1,7 +1,7 @@
 """Matching a file's column names to a model's fields."""
 
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 
 from trackrecord_cli.files.quoting import quoted, quoted_list
@@ -25,8 +25,12 @@ class Columns:
         required: Collection[str],
         synonyms: Mapping[str, Sequence[str]],
         chosen: Mapping[str, str],
+        stand_ins: Mapping[str, Sequence[str]] | None = None,
+        extras: Collection[str] = (),
     ) -> None:
         self._chosen = dict(chosen)
+        self._stand_ins = {name: others for name, others in (stand_ins or {}).items() if name not in chosen}
+        self._extras = {name for name in extras if name not in chosen}
         self.required = [name for name in fields if name in required or name in chosen]
         taken = {bare_name(column) for column in chosen.values()}
         self._spellings = {
@@ -38,10 +42,15 @@ class Columns:
         self.ignored: list[str] = []
 
     def resemblance(self, names: Sequence[str]) -> int:
-        """How many fields these names would supply, were they the header."""
-        return sum(1 for field in self._spellings if self._candidates(field, names))
+        """How many fields these names would supply, were they the header. Extras don't tip the balance."""
+        return sum(
+            1 for field in self._spellings if field not in self._extras and self._candidates(field, names)
+        )
 
     def is_complete(self, names: Sequence[str]) -> bool:
+        return not self._missing(lambda field: bool(self._candidates(field, names)))
+
+    def needs_no_stand_in(self, names: Sequence[str]) -> bool:
         return all(self._candidates(field, names) for field in self.required)
 
     def match(self, names: Sequence[str]) -> dict[str, int]:
@@ -52,6 +61,8 @@ class Columns:
         for field in self._spellings:
             candidates = self._candidates(field, names)
             if len(candidates) > 1:
+                if field in self._extras and self.needs_no_stand_in(names):
+                    continue
                 raise UnreadableFile(
                     f"has {len(candidates)} columns for {field} "
                     f"({quoted_list([names[i] for i in candidates])}). "
@@ -68,15 +79,20 @@ class Columns:
         return indexes
 
     def require_all(self) -> None:
-        missing = [field for field in self.required if field not in self.found]
+        missing = self._missing(self.found.__contains__)
         if not missing:
             return
         present = [*self.found.values(), *self.ignored]
         has = f" Its columns are {quoted_list(present)}." if present else ""
         if mapped := next((field for field in missing if field in self._chosen), None):
             raise UnreadableFile(f"has no column {quoted(self._chosen[mapped])} to read {mapped} from.{has}")
+        instead = "".join(
+            f" A column for {' or '.join(others)} will do for {field}."
+            for field, others in self._stand_ins.items()
+            if field in missing
+        )
         raise UnreadableFile(
-            f"has no column for {', '.join(missing)}.{has} Name one with --map {missing[0]}=COLUMN."
+            f"has no column for {', '.join(missing)}.{has} Name one with --map {missing[0]}=COLUMN.{instead}"
         )
 
     def guessed(self) -> dict[str, str]:
@@ -86,6 +102,9 @@ class Columns:
             for field, column in self.found.items()
             if field not in self._chosen and bare_name(column) != bare_name(field)
         }
+
+    def _missing(self, has: Callable[[str], bool]) -> list[str]:
+        return [it for it in self.required if not any(map(has, (it, *self._stand_ins.get(it, ()))))]
 
     def _candidates(self, field: str, names: Sequence[str]) -> list[int]:
         if field in self._chosen:

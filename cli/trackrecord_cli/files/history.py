@@ -2,8 +2,10 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import Generic
@@ -37,11 +39,19 @@ class History(Generic[Submission]):
         self._options = options
         self._spool = spool
         self._cells = CellReader(types, options)
-        self.columns = Columns(types, [*required, *schema.expected], schema.synonyms, options.column_of_field)
+        self.columns = Columns(
+            types,
+            [*required, *schema.expected],
+            schema.synonyms,
+            options.column_of_field,
+            schema.stand_ins,
+            schema.extras,
+        )
         self.encodings: list[str] = []  # One for a text file, none for a workbook or a database.
         self.row_count = 0
         self.repeats = 0
         self.untimed = 0
+        self.unread_extras = Counter[str]()
 
     def entries(self) -> Iterator[Entry[Submission]]:
         """Oldest first, in file order for equal times. A row without a time counts as now: last."""
@@ -78,24 +88,27 @@ class History(Generic[Submission]):
     def _admit(self, number: int, row: Row) -> list[Problem]:
         if row.fault:
             return [Problem(row.position, row.fault)]
-        values, problems = {}, []
+        values, faults = {}, list[tuple[str | None, str]]()
         for field in row.cells:
             try:
                 if (value := self._cells.read(row, field)) is not None:
                     values[field] = value
             except BadCell as error:
-                problems.append(
-                    Problem(row.position, f"{quoted(row.cells[field])} {error}", self._column(field))
-                )
-        if problems:
-            return problems
-        try:
-            submission = self._schema.model.model_validate(
-                {self._schema.id_field: ID_TO_BE_DERIVED, **values}
-            )
-        except ValidationError as error:
-            return [self._problem(row, details) for details in error.errors()]
-        return self._add(number, row, submission, self._schema.id_field not in values)
+                faults.append((field, f"{quoted(row.cells[field])} {error}"))
+        schema = self._schema
+        if not faults:
+            try:
+                submission = schema.model.model_validate({schema.id_field: ID_TO_BE_DERIVED, **values})
+            except ValidationError as error:
+                faults = [_fault(row, details) for details in error.errors()]
+            else:
+                return self._add(number, row, submission, schema.id_field not in values)
+        unread = {it for it, _ in faults if it in schema.extras and it not in self._options.column_of_field}
+        if unread and schema.is_whole_without_extras(values):
+            self.unread_extras.update(it for it in schema.extras if it in unread)
+            rest = {field: cell for field, cell in row.cells.items() if field not in unread}
+            return self._admit(number, replace(row, cells=rest))
+        return [Problem(row.position, message, self._column(field)) for field, message in faults]
 
     def _add(self, number: int, row: Row, submission: Submission, needs_id: bool) -> list[Problem]:
         schema = self._schema
@@ -124,17 +137,18 @@ class History(Generic[Submission]):
         zones = (UTC, self._options.timezone)
         return moment is not None and all(moment.astimezone(zone).time() != time() for zone in zones)
 
-    def _problem(self, row: Row, details: ErrorDetails) -> Problem:
-        field = str(details["loc"][0]) if details["loc"] else None
-        message = details["msg"].removeprefix("Value error, ").rstrip(".")
-        if details["type"] == "missing":
-            message = "has no value"
-        elif field and field in row.cells:
-            message = f"{quoted(row.cells[field])} is refused: {message[:1].lower()}{message[1:]}"
-        return Problem(row.position, f"{message}.", self._column(field))
-
     def _column(self, field: str | None) -> str | None:
         return self.columns.found.get(field, field) if field else None
+
+
+def _fault(row: Row, details: ErrorDetails) -> tuple[str | None, str]:
+    field = str(details["loc"][0]) if details["loc"] else None
+    message = details["msg"].removeprefix("Value error, ").rstrip(".")
+    if details["type"] == "missing":
+        message = "has no value"
+    elif field and field in row.cells:
+        message = f"{quoted(row.cells[field])} is refused: {message[:1].lower()}{message[1:]}"
+    return field, f"{message}."
 
 
 @contextmanager

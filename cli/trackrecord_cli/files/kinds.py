@@ -7,8 +7,8 @@ from typing import Any
 from trackrecord.domain.agents import IMPORTER, Caller
 from trackrecord.domain.errors import Conflict, Invalid
 from trackrecord.domain.rates.models import OverrideSubmission, bare
-from trackrecord.domain.reviews.models import ReviewSubmission
-from trackrecord.domain.reviews.rules import opinion
+from trackrecord.domain.reviews.models import FailureReason, JobFacts, ReviewSubmission, is_infrastructure
+from trackrecord.domain.reviews.rules import opinion, rating_of, repeats
 from trackrecord.domain.reviews.views import Receipt, Skipped
 from trackrecord.services.context import Context
 from trackrecord.services.rates.overrides import assumed_currency, check_override, record_override
@@ -18,16 +18,27 @@ from trackrecord_cli.files.cells.currencies import contradicts, only_currency
 from trackrecord_cli.files.identity import gist
 from trackrecord_cli.files.importing import ImportKind, RowResult
 from trackrecord_cli.files.quoting import quoted
-from trackrecord_cli.files.review_csv import exported_fields
+from trackrecord_cli.files.review_csv import EXTRAS, exported_fields
 from trackrecord_cli.files.schema import Schema
 from trackrecord_cli.files.spool import Entry
 
 Submit = Callable[[Context, Caller, ReviewSubmission], Receipt | Skipped]
 
+_EXTRA_FACTS = [name for name in EXTRAS if name in JobFacts.model_fields]
+
+
+def _is_whole_without_extras(values: Mapping[str, Any]) -> bool:
+    failure = values.get("failure_reason")
+    return values.get("rating") is not None or is_infrastructure(failure and FailureReason(failure))
+
 
 def _review_content(submission: ReviewSubmission) -> Mapping[str, object]:
     """A row that spells out what its rating implies says the same as one that doesn't."""
-    implied = opinion(submission, submission.rating) if submission.rating else {}
+    if _is_whole_without_extras(vars(submission)):
+        submission = submission.but(
+            **dict.fromkeys(EXTRAS)
+        )  # It keeps the id that the first release gave it.
+    implied = opinion(submission, rating) if (rating := rating_of(submission)) else {}
     if submission.quality_details:
         implied["quality_details"] = gist(submission.quality_details)
     return {name: implied.get(name, value) for name, value in vars(submission).items()}
@@ -48,12 +59,16 @@ def _enter_review(submit: Submit, context: Context, entry: Entry[ReviewSubmissio
 
 
 def _is_old_news(context: Context, submission: ReviewSubmission) -> bool:
-    """The review has since been retracted, or the row is our own export of it, with a hub's facts added."""
+    """The review was retracted or stored without the row's extras, or the row is our own export of it."""
     job = context.work().get(reviews.transaction(submission.requester_agent, submission.transaction_id))
     if job is None or job.review is None:
         return True
     exported = exported_fields(job, job.review)
-    return all(exported[name] == value for name, value in submission)
+    unknown = [name for name in _EXTRA_FACTS if None in (exported[name], getattr(submission, name))]
+    as_stored = submission.but(**job.review.facts.pick(*unknown))
+    return repeats(job, job.review, as_stored) or all(
+        exported[name] == value for name, value in submission if name not in unknown
+    )
 
 
 REVIEWS = ImportKind(
@@ -65,6 +80,9 @@ REVIEWS = ImportKind(
         id_scope=("requester_agent",),
         names=("requester_agent", "provider_agent", "skill_id"),
         expected=("rating",),
+        stand_ins={"rating": ("success", "score")},
+        extras=EXTRAS,
+        is_whole_without_extras=_is_whole_without_extras,
         synonyms={
             "requester_agent": ("requester",),
             "provider_agent": ("provider",),

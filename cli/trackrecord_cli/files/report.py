@@ -21,6 +21,9 @@ def notes(kind: ImportKind[Any], history: History[Any]) -> Iterator[str]:
         yield f"Reading {field} from column {quoted(column)}."
     if ignored := [name for name in history.columns.ignored if name not in kind.schema.bookkeeping]:
         yield f"Ignoring {quoted_list(ignored)}. To use a column, pass --map FIELD=COLUMN."
+    for field, count in history.unread_extras.items():
+        column = quoted(history.columns.found[field])
+        yield f"Ignoring column {column} in {counted(count, 'row')}, where it holds no valid {field}."
     for one, other in islice(history.lookalikes(), LOOKALIKES_SHOWN):
         yield f"{quoted(one)} and {quoted(other)} look alike, but count as different ids."
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from trackrecord.client.atomic import replace_atomically
-from trackrecord.domain.reviews.models import Review, ReviewSubmission, Transaction
+from trackrecord.domain.reviews.models import CostValue, Review, ReviewSubmission, Transaction
 from trackrecord.domain.times import format_time
 from trackrecord.services.context import Context
 from trackrecord.services.progress import Tracker, untracked
@@ -23,7 +23,10 @@ _LEADING = (
     *("timestamp", "requester_agent", "provider_agent", "skill_id", "rating"),
     *("result_quality", "would_reuse", "cost_value_ratio", "quality_details"),
 )
-COLUMNS = tuple(dict.fromkeys((*_LEADING, *ReviewSubmission.model_fields, EXPORT_MARK, "received_at")))
+# Last, so that the columns of the first release keep their places.
+EXTRAS = ("success", "score", "provider_version", "cost_usd", "trace_id")
+_OTHERS = (name for name in ReviewSubmission.model_fields if name not in EXTRAS)
+COLUMNS = tuple(dict.fromkeys((*_LEADING, *_OTHERS, EXPORT_MARK, "received_at", *EXTRAS)))
 
 
 def exported_fields(job: Transaction, review: Review) -> dict[str, object]:
@@ -32,6 +35,10 @@ def exported_fields(job: Transaction, review: Review) -> dict[str, object]:
         fields["failure_reason"] = (
             None  # A hub named it after the review, which could not have said so itself.
         )
+    if not review.was_rated:
+        fields["rating"] = None  # Read back, it would win over the success or score.
+        if review.cost_value_ratio is CostValue.FAIR:
+            fields["cost_value_ratio"] = None
     return {name: fields[name] for name in COLUMNS}
 
 

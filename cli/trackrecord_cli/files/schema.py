@@ -20,6 +20,12 @@ class Schema(Generic[Submission]):
     """Required id fields in which two spellings that look alike deserve a warning."""
     expected: Sequence[str] = ()
     """Fields that a row may lack, but a whole file may not."""
+    stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For an expected field, the fields whose column does as well."""
+    extras: Sequence[str] = ()
+    """Fields whose columns an earlier release ignored. They must not spoil a file that it could read."""
+    is_whole_without_extras: Callable[[Mapping[str, object]], bool] = bool
+    """Of a row's values. Such a row loses an unreadable extra, where any other is refused."""
     synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict)
     bookkeeping: Sequence[str] = ()
     """Columns of known exports that are ignored without a word."""

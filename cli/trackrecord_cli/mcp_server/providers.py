@@ -4,15 +4,23 @@ from itertools import islice
 from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
-from pydantic import Field
+from pydantic import BaseModel, Field
 
+from trackrecord.client import ApiError
+from trackrecord.domain.reputation.choice import MAX_CANDIDATES
 from trackrecord.domain.reviews.models import Risk
-from trackrecord_cli.mcp_server.tools import Effect, Name, Result, ToolSet, add_tool, result
-from trackrecord_cli.mcp_server.untrusted import NOTICE, marked
+from trackrecord_cli.mcp_server.tools import Dollars, Effect, Name, Result, ToolSet, Version, add_tool, result
+from trackrecord_cli.mcp_server.untrusted import NOTICE, escaped, marked
 
 DOMAINS_SUGGESTED = 50
 
 Domain = Annotated[Name, Field(description="The field of work, or the skill's id if jobs name no domain.")]
+
+
+class Offer(BaseModel):
+    agent_id: Name
+    version: Version | None = Field(default=None, description="By default, the one that was used last.")
+    cost_usd: Dollars | None = Field(default=None, description="By default, its mean cost so far.")
 
 
 class ProviderTools(ToolSet):
@@ -23,11 +31,26 @@ class ProviderTools(ToolSet):
     def choose_provider(
         self,
         domain: Domain,
-        limit: Annotated[int, Field(ge=1, le=25, description="The most providers to return.")] = 5,
+        limit: Annotated[int, Field(ge=1, le=25, description="The most providers to rank.")] = 5,
+        candidates: Annotated[
+            list[Name | Offer] | None,
+            Field(
+                max_length=MAX_CANDIDATES,
+                description="The agents to pick from. By default, the domain's best and a few newcomers.",
+            ),
+        ] = None,
+        value_usd: Annotated[
+            Dollars | None, Field(description="What one perfect job is worth. With it, cost counts too.")
+        ] = None,
+        risk: Annotated[
+            Risk | None, Field(description="Only agents trusted at this level can be picked.")
+        ] = None,
     ) -> Result:
-        """Rank the providers in a domain, best first, beside your own experience of them.
+        """Pick the provider for your next job, and rank the domain's providers beside your experience.
 
-        `score` is the probability that the next job is rated 3 or better. The order follows the low end of
+        Give the job to `provider_agent`, then call review_job. The pick aims at the best results over
+        time, so it is sometimes `exploring` a less proven agent. If it is null, `reason` says why.
+        In `rankings`, `score` is the probability that the next job is good. The order follows the low end of
         its 90% `interval`, so a long good record beats one lucky review. If nobody is ranked,
         `known_domains` lists domains to try.
         """
@@ -40,7 +63,22 @@ class ProviderTools(ToolSet):
             ]
         else:
             found["known_domains"] = list(islice(self._client.domains(), DOMAINS_SUGGESTED))
-        return {"notice": NOTICE, **marked(result(found))}
+        return {"notice": NOTICE, **self._pick(domain, candidates, value_usd, risk), **marked(result(found))}
+
+    def _pick(
+        self, domain: str, candidates: list[str | Offer] | None, value_usd: float | None, risk: Risk | None
+    ) -> Result:
+        named = [it if isinstance(it, str) else it.model_dump() for it in candidates or ()]
+        try:
+            choice = result(self._client.choose(domain, named or None, value_usd=value_usd, risk=risk))
+        except ApiError as error:
+            if error.code not in ("no_candidates", "no_eligible_provider"):
+                raise
+            return {"provider_agent": None, "reason": escaped(error.message)}
+        shown: Result = marked(choice)
+        if shown != choice:  # The reason may quote an id or a version that needs marks.
+            shown["reason"] = marked(choice["reason"], "text")
+        return shown
 
     def check_trust(
         self,

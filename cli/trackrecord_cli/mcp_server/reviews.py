@@ -10,7 +10,7 @@ from trackrecord.client import Client
 from trackrecord.client.pulse import Beat, Pulse
 from trackrecord.domain.reviews.evidence import SignalKind
 from trackrecord.domain.reviews.models import CostValue, FailureReason, Risk, Severity
-from trackrecord_cli.mcp_server.tools import Effect, Name, Result, add_tool, result
+from trackrecord_cli.mcp_server.tools import Dollars, Effect, Name, Result, Share, Version, add_tool, result
 from trackrecord_cli.mcp_server.untrusted import NOTICE, marked
 
 # What one result may take of a model's context.
@@ -66,10 +66,22 @@ class ReviewTools:
         out_of_scope: Annotated[
             bool | None, Field(description="True if the provider went beyond what it was allowed to do.")
         ] = None,
+        success: Annotated[
+            bool | None, Field(description="Whether the job was done right. In place of a rating.")
+        ] = None,
+        score: Annotated[
+            Share | None, Field(description="From 0 to 1, where 0.5 or more is good. In place of a rating.")
+        ] = None,
+        provider_version: Annotated[
+            Version | None, Field(description="The version that did the job.")
+        ] = None,
+        cost_usd: Annotated[Dollars | None, Field(description="What the job cost.")] = None,
+        trace_id: Annotated[Name | None, Field(description="The job's id in your tracing.")] = None,
     ) -> Result:
         """Review a job that another agent did for you. Call it once after every job, good or bad.
 
-        For a timeout, overload, auth error or missing skill, give `failure_reason` and no rating: the
+        Give one of `success`, `score` and `rating`; beside a rating the other two are ignored.
+        For a timeout, overload, auth error or missing skill, give `failure_reason` and none of them: the
         status is then `skipped`, and the provider's score is untouched. A review can't be edited.
         The status `kept` means that it will be sent with a later heartbeat; don't send it again.
         """
@@ -87,6 +99,11 @@ class ReviewTools:
             risk=risk,
             severity=severity,
             out_of_scope=out_of_scope,
+            success=success,
+            score=score,
+            provider_version=provider_version,
+            cost_usd=cost_usd,
+            trace_id=trace_id,
         )
         if reviewed is None:
             return {"status": "kept", "reason": "The service can't take it yet. Each heartbeat tries again."}

@@ -17,7 +17,9 @@ from trackrecord_cli.mcp_server.untrusted import escaped, unmarked
 
 Result = dict[str, Any]
 Name = Annotated[str, Field(min_length=1), AfterValidator(unmarked)]
+Version = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True), AfterValidator(unmarked)]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
+Dollars = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
 
 _ADVICE = {
     401: "Ask your user to set TRACKRECORD_KEY in this MCP server's configuration to your agent's key.",

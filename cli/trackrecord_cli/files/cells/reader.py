@@ -23,6 +23,7 @@ NUMBERS = (Shape.WHOLE, Shape.REAL, Shape.MONEY)
 # These stand for "nothing" except in a text column, where NA may well be somebody's id.
 NOTHING = frozenset({"-", "–", "—", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n"})
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
+_DOLLARS = re.compile(r"(?:US)?\$|USD", re.IGNORECASE)
 EXACT_IN_A_SPREADSHEET = 10**15
 PADDING = " \t\r\n\x00\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
@@ -117,6 +118,8 @@ def _unanimous(shown: set[Convention]) -> Convention | None:
 def _bare_number(field: str, shape: Shape, text: str) -> str:
     if shape is Shape.MONEY:
         return without_currency(text)
+    if field.endswith("_usd"):
+        return _DOLLARS.sub("", text)
     return text.strip().removesuffix("ms") if field.endswith("_ms") else text
 
 

@@ -55,7 +55,7 @@ def table_rows(
     names = header.names
     indexes = columns.match(names)
     columns.require_all()
-    needed = [indexes[field] for field in columns.required]
+    needed = [indexes[field] for field in columns.required if field in indexes]
     is_export = EXPORT_MARK in names
     for row in chain(top[top.index(header) + 1 :], remaining):
         if row.fault:

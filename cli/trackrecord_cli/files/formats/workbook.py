@@ -3,7 +3,7 @@
 import re
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -43,15 +43,15 @@ def _choose_sheet(sheets: list[Any], columns: Columns, name: str | None) -> Any:
                 return sheet
         titles = quoted_list([sheet.title for sheet in sheets])
         raise UnreadableFile(f"has no sheet {quoted(name)}. Its sheets are {titles}.")
-    tables = [
-        sheet
-        for sheet in sheets
-        if any(columns.is_complete(row.names) for row in islice(_grid(sheet), HEADER_SEARCH_ROWS))
-    ]
+    tables = _headed(sheets, columns.needs_no_stand_in) or _headed(sheets, columns.is_complete)
     if len(tables) > 1:
         titles = quoted_list([sheet.title for sheet in tables])
         raise UnreadableFile(f"has a table on several sheets ({titles}). Choose with --sheet NAME.")
     return tables[0] if tables else max(sheets, key=lambda sheet: best_header_score(_grid(sheet), columns))
+
+
+def _headed(sheets: list[Any], is_header: Callable[[list[str]], bool]) -> list[Any]:
+    return [it for it in sheets if any(is_header(row.names) for row in islice(_grid(it), HEADER_SEARCH_ROWS))]
 
 
 def _grid(sheet: Any) -> Iterator[GridRow]:

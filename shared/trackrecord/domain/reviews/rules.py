@@ -159,13 +159,13 @@ def check_unreviewed(recorded: Transaction, submission: ReviewSubmission) -> Non
         feedback_id, message = recorded.retracted_feedback_id, "Its review was retracted, which is final."
     else:
         return
-    identical = recorded.review is not None and _repeats(recorded, recorded.review, submission)
+    identical = recorded.review is not None and repeats(recorded, recorded.review, submission)
     raise Conflict(
         "feedback_already_submitted", message, details={"feedback_id": feedback_id, "identical": identical}
     )
 
 
-def _repeats(recorded: Transaction, review: Review, submission: ReviewSubmission) -> bool:
+def repeats(recorded: Transaction, review: Review, submission: ReviewSubmission) -> bool:
     """The timestamp is left out, since a client may stamp each retry anew."""
     rating = rating_of(submission)
     if rating is None or failure_after_review(recorded, submission) is not recorded.failure_reason:

@@ -41,7 +41,7 @@ export function rankingsPage(query) {
     if (!domains.length) {
       return h(
         "div.card",
-        empty("No rankings yet", "They appear once providers have reviews and the daily job has run.", [
+        empty("No rankings yet", "They appear with the first review.", [
           "To look around first, run ",
           h("code", "trackrecord serve --demo"),
           ".",
@@ -67,7 +67,7 @@ export function rankingsPage(query) {
     return show(query.domain);
   });
   const how =
-    "The chance that the next job goes well, as of the last daily run. Ranked by the low end of the 90% interval.";
+    "The chance that the next job goes well. Ranked by the low end of the 90% interval.";
   return [pageHeader("Rankings", how, picker), body];
 }
 
@@ -83,7 +83,7 @@ function board({ domain, providers }, limit) {
         list,
         whenEmpty: empty(
           "Nobody is ranked here",
-          "The daily job ranks a provider after its first review in this domain.",
+          "A provider is ranked from its first review in this domain.",
         ),
       });
     }),

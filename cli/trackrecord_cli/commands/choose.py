@@ -1,0 +1,117 @@
+"""`choose` and `versions`: whom to give the next job, and whether a new version is better."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import Annotated
+
+import typer
+
+from trackrecord.client import Client
+from trackrecord.domain.reviews.models import Risk
+from trackrecord_cli import tables
+from trackrecord_cli.commands.feedback import OwnId
+from trackrecord_cli.commands.reputation import Domain
+from trackrecord_cli.errors import CliError
+from trackrecord_cli.output import JsonOption, print_json
+
+
+def choose(
+    domain: Domain,
+    agent_ids: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CANDIDATE]...", help="Default: the domain's best providers and a few newcomers."
+        ),
+    ] = None,
+    versions: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--version",
+            metavar="ID=VERSION",
+            help="A candidate's version. Default: the one used last. May be repeated.",
+        ),
+    ] = None,
+    costs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--cost-usd",
+            metavar="ID=AMOUNT",
+            help="What a candidate charges for this job. Default: its mean so far. May be repeated.",
+        ),
+    ] = None,
+    value_usd: Annotated[
+        str | None,
+        typer.Option(metavar="AMOUNT", help="What one perfect job is worth. With it, cost counts too."),
+    ] = None,
+    risk: Annotated[
+        Risk | None,
+        typer.Option(case_sensitive=False, help="Only agents trusted at this level are eligible."),
+    ] = None,
+    requester: Annotated[
+        str | None, typer.Option(metavar="ID", help="For a hub or an operator: who is hiring.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Pick the provider for the next job, and say why.
+
+    It aims at the best results over time, so it sometimes tries a less proven candidate. It records
+    nothing: report the result with `trackrecord feedback submit`.
+    """
+    named = agent_ids or []
+    candidates = _candidates(
+        named, _by_candidate("--version", versions, named), _by_candidate("--cost-usd", costs, named)
+    )
+    choice = Client().choose(
+        domain,
+        list(candidates) or None,
+        value_usd=None if value_usd is None else _dollars("--value-usd", value_usd),
+        risk=risk,
+        requester_agent=requester,
+    )
+    (print_json if as_json else tables.show_choice)(choice)
+
+
+def versions(
+    agent_id: OwnId = None,
+    domain: Annotated[
+        str | None, typer.Option("--domain", metavar="DOMAIN", help="Default: the one with the most jobs.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare an agent's versions, newest first."""
+    client = Client()
+    found = client.versions(agent_id, domain)
+    if as_json:
+        return print_json({"versions": found, "count": len(found)})
+    return tables.show_versions(agent_id or client.agent_id, found)
+
+
+def _candidates(
+    agent_ids: list[str], versions: Mapping[str, list[str]], costs: Mapping[str, list[str]]
+) -> Iterator[dict[str, object]]:
+    """An agent with two versions is two candidates."""
+    for agent_id in agent_ids:
+        cost = _dollars("--cost-usd", costs[agent_id][-1]) if agent_id in costs else None
+        for version in versions.get(agent_id, [None]):
+            yield {"agent_id": agent_id, "version": version, "cost_usd": cost}
+
+
+def _by_candidate(option: str, given: list[str] | None, agent_ids: Collection[str]) -> dict[str, list[str]]:
+    values = defaultdict(list)
+    for text in given or ():
+        agent_id, _, value = text.rpartition("=")
+        if agent_id not in agent_ids or not value:
+            raise CliError(f"{option} {text!r} is not ID=VALUE with the id of a candidate that you listed.")
+        values[agent_id].append(value)
+    return dict(values)
+
+
+def _dollars(option: str, text: str) -> float:
+    try:
+        amount = float(text.removeprefix("$"))
+    except ValueError:
+        amount = math.nan
+    if not 0 <= amount < math.inf:
+        raise CliError(f"{option} takes an amount of dollars such as 0.02, not {text!r}.")
+    return amount

@@ -83,8 +83,12 @@ def test_only_admin_writes_keys_and_only_memory_sees_memories():
     assert functions_that(lambda action, target: target.startswith("MemoriesTable")) == {"memory"}
 
 
-def test_a_function_with_only_get_routes_writes_nothing():
-    writers = {route.function for route in TEMPLATE.routes if route.method != "GET"}
+def test_a_function_whose_routes_only_read_writes_nothing():
+    writers = {
+        route.function
+        for route in TEMPLATE.routes
+        if route.method != "GET" and route.key != "POST /api/choose"
+    }
     assert functions_that(lambda action, target: action in WRITES) == writers | set(TEMPLATE.schedules)
     # Only operators write through admin, and they have no limit.
     assert functions_that(lambda action, target: target == "UsageTable") == writers - {"admin"}

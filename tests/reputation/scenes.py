@@ -69,11 +69,8 @@ def traders(count, members, days, seed=1):
 def work(world, count, rate, requester="boss", provider="seller", gap=None, **fields):
     """Self-reported jobs whose successes are spread evenly. Returns their transaction ids."""
     client, jobs = world.client(requester), []
-    with world.context.store.bulk():
-        for number in range(count):
-            jobs.append(job := world.job()["transaction_id"])
-            client.review(
-                job, provider, "tts", success=int((number + 1) * rate) > int(number * rate), **fields
-            )
-            world.now += gap or timedelta()
+    for number in range(count):
+        jobs.append(job := world.job()["transaction_id"])
+        client.review(job, provider, "tts", success=int((number + 1) * rate) > int(number * rate), **fields)
+        world.now += gap or timedelta()
     return jobs

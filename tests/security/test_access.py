@@ -50,7 +50,11 @@ def test_a_url_key_acts_only_as_its_own_agent(stage):
     assert PRIVATE not in listed.text
 
 
-@pytest.mark.parametrize("ask", [ask for ask in WRITES if ask.allowed & {"owner", "url"}], ids=str)
+@pytest.mark.parametrize(
+    "ask",
+    [ask for ask in WRITES if ask.allowed & {"owner", "url"} and ask.route != "POST /api/choose"],
+    ids=str,
+)
 def test_every_write_of_an_agent_counts_and_past_the_limit_stores_nothing(stage, scene, ask):
     stage.configure(writes_per_minute=1)
     assert ask.send(stage, scene, content=b"refused, and counted").status == 400

@@ -53,16 +53,16 @@ def _follows(logged: FeedbackEntry, position: str, now: datetime) -> bool:
 
 def heartbeat(context: Context, caller: Caller, agent_id: str, page: PageRequest) -> Heartbeat:
     news = poll(context, caller, agent_id, None, page)
-    work, now = context.work(), context.clock()
+    work = context.work()
     state, signals = reviews.state_with_signals(work, agent_id)
     repeated = repeated_requesters(signals)
     work.prefetch(map(agents.agent, repeated))  # They come in one read with the pending jobs' requesters.
-    waiting = _pending(work, agent_id, PageRequest(), now)
+    waiting = _pending(work, agent_id, PageRequest(), context.clock())
     return Heartbeat(
         **news.fields_of(Poll),
         pending=waiting.pending,
         pending_cursor=waiting.next_cursor,
-        signals=signals_of(signals, now, first_parties(work, repeated)),
+        signals=signals_of(signals, context.clock(), first_parties(work, repeated)),
         reliability=reliability_of(agent_id, [state] if state else []),
     )
 

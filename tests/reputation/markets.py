@@ -25,11 +25,11 @@ class Provider:
             good = dice.random() < (after if days_ago < CHANGED_FOR else before)
             self.hear(f"r{dice.randrange(requesters)}", good, days_ago)
 
-    def hear(self, rater, good, days_ago=0):
+    def hear(self, rater, good, days_ago=0, weight=1.0, attested=True, cost=1.0):
         voice = self.voices.get(rater) or RaterTotals(rater=rater, domain="d", first_receipt=START)
         mention = JobRef((START - timedelta(days=days_ago)).timestamp(), "t")
-        outcome = JobOutcome(mention, good, attested=True, cost=float(not good))
-        self.record, self.voices[rater] = self.record.with_outcome(voice, outcome, 1, 1.0, START)
+        outcome = JobOutcome(mention, good, attested, cost=0.0 if good else cost)
+        self.record, self.voices[rater] = self.record.with_outcome(voice, outcome, 1, weight, START)
         self.record = self.record.but(counts=self.record.counts.plus(JobCounts(jobs=1, completed=good), 1))
 
     @property

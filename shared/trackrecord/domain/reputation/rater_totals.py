@@ -6,15 +6,9 @@ from typing import NamedTuple, Self
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.decay import LONG, MEDIUM, RECENT, SHORT, added, decay_factor, decayed
 from trackrecord.domain.reputation.outcomes import JobOutcome, JobRef, newest
+from trackrecord.domain.reputation.parameters import MARKET
 from trackrecord.domain.reputation.sums import ScoreSums
 
-# Hiring again and again is praise in itself, up to this much of a second vote.
-REPEAT_PRAISE = 0.25
-# One rater's jobs share its tasks and its taste, so however many they are, they are worth only this many.
-MAX_JOBS_WORTH = 8.0
-# In a rater's own rate of failure, how much the last weeks weigh on top of the last months.
-RECENCY = 2.0
-STRANGER_IN_TREND = 0.5
 _LATEST_KEPT = 4
 
 
@@ -78,15 +72,15 @@ class RaterTotals(Model):
         short = _share_of_each(jobs_short, age, SHORT)
         medium = _share_of_each(jobs_medium, age, MEDIUM)
         long = _share_of_each(jobs_long, age, LONG)
-        good_medium = own.good_medium * medium * (1 + REPEAT_PRAISE * (1 - medium))
-        good_long = own.good_long * long * (1 + REPEAT_PRAISE * (1 - long))
+        good_medium = own.good_medium * medium * (1 + MARKET.repeat_praise * (1 - medium))
+        good_long = own.good_long * long * (1 + MARKET.repeat_praise * (1 - long))
         bad_long, cost_discount, cost_excess = (
             own.bad_long * long,
             own.cost_discount * long,
             own.cost_excess * long,
         )
         evidence = jobs_medium * _worth_of_each(medium)
-        in_trend = max(known, STRANGER_IN_TREND)
+        in_trend = max(known, MARKET.stranger_in_trend)
         return ScoreSums(
             raters=known * min(1.0, self.good + self.bad),
             evidence_medium=known * evidence,
@@ -118,7 +112,8 @@ class RaterTotals(Model):
 
     def _failure_rate(self, age: float) -> float:
         """As it stood when the newest job was new."""
-        own, recency = self.sums, RECENCY * decay_factor(age, MEDIUM) / max(decay_factor(age, RECENT), 1e-6)
+        own = self.sums
+        recency = MARKET.recency * decay_factor(age, MEDIUM) / max(decay_factor(age, RECENT), 1e-6)
         bad = own.bad_medium + recency * own.bad_recent
         return bad / (bad + own.good_medium + recency * own.good_recent)
 
@@ -131,4 +126,4 @@ def _share_of_each(jobs: float, age: float, half_life: float) -> float:
 
 def _worth_of_each(share: float) -> float:
     """As evidence: 1 for a rater's only job, and less for each of many."""
-    return MAX_JOBS_WORTH * share / (1 + (MAX_JOBS_WORTH - 1) * share)
+    return MARKET.max_jobs_worth * share / (1 + (MARKET.max_jobs_worth - 1) * share)

@@ -8,15 +8,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from trackrecord.domain.fields import Model
+from trackrecord.domain.reputation.parameters import MARKET
 from trackrecord.domain.reputation.rater_totals import RaterTotals
 
-FIRST_RATERS = 10
-DAMPING = 0.85
-HOPS = 6
-HALF_WEIGHT_FLOW = 0.005  # of the mean among those reached
-CRITIC_WEIGHT = 2.0
-# Until so many raters have been rated well themselves, the graph can't tell strangers from customers.
-MIN_EARNED, MIN_EARNED_SHARE = 5, 0.1
 # Coarse weights rarely change, and each change rewrites all of a rater's totals.
 _WEIGHT_STEPS = 20
 
@@ -72,20 +66,22 @@ class RaterGraph:
         return (self._endorsers if balance > 0 else self._critics).setdefault(provider, {})
 
     def first_raters(self, stored: FirstRaters) -> FirstRaters:
-        if len(stored.raters) >= FIRST_RATERS:
+        if len(stored.raters) >= MARKET.first_raters:
             return stored
         in_order = sorted(self._first_receipts, key=lambda rater: (self._first_receipts[rater], rater))
-        return FirstRaters(raters=tuple(dict.fromkeys((*stored.raters, *in_order)))[:FIRST_RATERS])
+        return FirstRaters(raters=tuple(dict.fromkeys((*stored.raters, *in_order)))[: MARKET.first_raters])
 
     def weights(self, trusted: Collection[str], first: FirstRaters) -> Weights:
         seeds = set(trusted or first.raters)
         inflows = _inflows(self._endorsers, seeds)
         earned = sum(agent in self._first_receipts for agent in inflows)
-        if not trusted and earned < max(MIN_EARNED, MIN_EARNED_SHARE * len(self._first_receipts)):
+        if not trusted and earned < max(
+            MARKET.min_earned, MARKET.min_earned_share * len(self._first_receipts)
+        ):
             return Weights()
         reach = dict.fromkeys(self._first_receipts, 0.0) | _reach(inflows) | dict.fromkeys(seeds, 1.0)
         weights = {
-            rater: round(reach[rater] * self._credibility(rater, reach) ** 2 * _WEIGHT_STEPS) / _WEIGHT_STEPS
+            rater: round(reach[rater] * self._credibility(rater, reach) * _WEIGHT_STEPS) / _WEIGHT_STEPS
             for rater in self._first_receipts
         }
         weights |= dict.fromkeys(trusted, 1.0)
@@ -95,7 +91,7 @@ class RaterGraph:
         if agent not in self._critics:
             return 1.0
         liked = 1 + sum(map(reach.__getitem__, self._endorsers.get(agent, ())))
-        return liked / (liked + CRITIC_WEIGHT * sum(map(reach.__getitem__, self._critics[agent])))
+        return liked / (liked + MARKET.critic_weight * sum(map(reach.__getitem__, self._critics[agent])))
 
 
 # In all, and without the largest part.
@@ -105,15 +101,15 @@ _Inflow = tuple[float, float]
 def _inflows(endorsers: Mapping[str, Collection[str]], seeds: Collection[str]) -> dict[str, _Inflow]:
     """PageRank, except that nobody passes on its largest inflow: one endorsement can't feed a ring."""
     endorsed = Counter(chain.from_iterable(endorsers.values()))
-    shares = {rater: DAMPING / count if rater in seeds else 0.0 for rater, count in endorsed.items()}
+    shares = {rater: 1 / count if rater in seeds else 0.0 for rater, count in endorsed.items()}
     relays = [
-        (agent, itemgetter(*raters), float(agent in seeds), DAMPING / endorsed[agent])
+        (agent, itemgetter(*raters), float(agent in seeds), 1 / endorsed[agent])
         for agent, raters in endorsers.items()
         if len(raters) > 1 and agent in endorsed
     ]
-    for _ in range(HOPS - 1):
+    for _ in range(MARKET.hops - 1):
         shares |= {
-            agent: (own + sum(parts := received(shares)) - max(parts)) * passed_on
+            agent: (own + sum(parts := received(shares)) - MARKET.withheld_inflow * max(parts)) * passed_on
             for agent, received, own, passed_on in relays
         }
     inflows = {}
@@ -126,8 +122,9 @@ def _inflows(endorsers: Mapping[str, Collection[str]], seeds: Collection[str]) -
 
 def _reach(inflows: Mapping[str, _Inflow]) -> dict[str, float]:
     """From 0 to 1. A single endorsement, however strong, earns at most a half."""
-    half = HALF_WEIGHT_FLOW * sum(total for total, _ in inflows.values()) / max(1, len(inflows))
+    single = MARKET.single_endorsement
+    half = MARKET.half_weight_flow * sum(total for total, _ in inflows.values()) / max(1, len(inflows))
     return {
-        agent: (total / (total + half) + confirmed / (confirmed + half)) / 2
+        agent: single * total / (total + half) + (1 - single) * confirmed / (confirmed + half)
         for agent, (total, confirmed) in inflows.items()
     }

@@ -3,34 +3,44 @@
 import math
 
 from trackrecord.domain.reputation.decay import saturated
+from trackrecord.domain.reputation.parameters import MARKET
 from trackrecord.domain.reputation.sums import ScoreSums
-
-PRIOR_GOOD, PRIOR_BAD = 0.2, 0.05
-LONG_MEMORY = 0.02
-# Bad news raises an alarm on top of its plain count. The alarm has a limit, and its lasting part dies down
-# as good evidence passes `CALM`, so that a busy provider's score approaches its plain rate of success.
-ALARM_SHORT, ALARM_LONG, ALARM_LIMIT, ALARM_DAMPING_AT = 2.0, 2.0, 10.0, 8.0
-# Against this many raters, half of a lone accuser's vote counts as a stranger's.
-LONE_ACCUSER = 0.6
-# Strangers together weigh this share of the good evidence, and more only while few others have spoken.
-STRANGER_SHARE, STRANGER_OPENING = 0.055, 20.0
-STRANGER_GOOD, STRANGER_BAD = 0.1, 6.0
-STRANGER_EVIDENCE = 2.0
-LASTING_EVIDENCE = 0.1
-FEW_RATERS = 2.0
-# With this many regulars to each other rater, the steady score counts for half.
-REGULARS_ODDS = 0.7
 
 _Z_90 = 1.6449
 
 
 def score_of(sums: ScoreSums, *, risk_weighted: bool = False) -> float:
     """Where raters keep coming back, a failure is a slip at some rate. Elsewhere it may be the end."""
-    one_time = _one_time_score(sums, risk_weighted)
-    if not sums.regulars:
-        return one_time
-    odds_for, odds_against = sums.regulars**2, (REGULARS_ODDS * max(0.0, sums.raters - sums.regulars)) ** 2
-    return one_time + (_repeat_score(sums, risk_weighted) - one_time) * odds_for / (odds_for + odds_against)
+    score = _one_time_score(sums, risk_weighted)
+    if share := _repeat_share(sums):
+        score += share * (_repeat_score(sums, risk_weighted) - score)
+    if share := _plain_share(sums):
+        score += share * (_plain_rate(sums, risk_weighted) - score)
+    return score
+
+
+def _repeat_share(sums: ScoreSums) -> float:
+    regulars, others = sums.regulars**2, (MARKET.regulars_odds * max(0.0, sums.raters - sums.regulars)) ** 2
+    return regulars / (regulars + others) if regulars else 0.0
+
+
+def _plain_share(sums: ScoreSums) -> float:
+    """Many jobs speak for themselves, but only until raters with half a vote between them have spoken."""
+    jobs = sums.jobs_long / MARKET.stranger_in_trend
+    return max(0.0, 1 - 2 * sums.raters) * min(1.0, max(0.0, jobs / MARKET.stranger_jobs - 1))
+
+
+def _plain_rate(sums: ScoreSums, risk_weighted: bool) -> float:
+    """The share of good jobs, whoever reported them."""
+    scale = MARKET.stranger_in_trend
+    jobs, bad = sums.jobs_long / scale, sums.failures_long / scale
+    good = MARKET.prior_good + max(0.0, jobs - bad)
+    # Costs are kept only as parts of a vote, and one requester's vote stands for all the jobs.
+    if risk_weighted and sums.stranger_cost < sums.stranger_bad:
+        bad *= sums.stranger_cost / sums.stranger_bad
+    elif risk_weighted:
+        bad += jobs * (sums.stranger_cost - sums.stranger_bad)
+    return good / (good + MARKET.prior_bad + bad)
 
 
 def _repeat_score(sums: ScoreSums, risk_weighted: bool) -> float:
@@ -40,15 +50,15 @@ def _repeat_score(sums: ScoreSums, risk_weighted: bool) -> float:
         sums.evidence_bad,
         sums.stranger_bad,
     )
-    bad -= _disputed_share(sums) * max(0.0, bad - 1)
+    bad -= MARKET.disputed * _disputed_share(sums) * max(0.0, bad - 1)
     if risk_weighted:
         jobs_a_voice = sums.evidence_long / max(sums.good_long + sums.bad_long, 1e-9)
         bad, unconfirmed_bad = (
-            _kept(sums) * bad + ALARM_LONG * sums.cost_excess * jobs_a_voice,
+            _kept(sums) * bad + MARKET.excess_cost_votes * sums.cost_excess * jobs_a_voice,
             sums.stranger_cost,
         )
-    good += PRIOR_GOOD + LONG_MEMORY * sums.good_long
-    bad += PRIOR_BAD + LONG_MEMORY * sums.bad_long
+    good += MARKET.prior_good
+    bad += MARKET.prior_bad
     cap = _stranger_cap(sums, good)
     stranger_scale = cap / (cap + sums.stranger_good + unconfirmed_bad)
     good += stranger_scale * sums.stranger_good
@@ -57,30 +67,29 @@ def _repeat_score(sums: ScoreSums, risk_weighted: bool) -> float:
 
 def _one_time_score(sums: ScoreSums, risk_weighted: bool) -> float:
     """The mean of a Beta posterior over votes, in which bad news weighs more."""
-    good, lone_share = (
-        PRIOR_GOOD + sums.good_medium + LONG_MEMORY * sums.good_long,
-        _unconfirmed_share(sums),
+    good, lone_share = MARKET.prior_good + sums.good_medium, _unconfirmed_share(sums)
+    alarm_damping = 1 / (1 + (good / MARKET.alarm_damping_at) ** 2)
+    alarm = (1 - lone_share) * (
+        MARKET.alarm_short * sums.bad_short + alarm_damping * MARKET.alarm_long * sums.bad_long
     )
-    alarm_damping = 1 / (1 + (good / ALARM_DAMPING_AT) ** 2)
-    alarm = (1 - lone_share) * (ALARM_SHORT * sums.bad_short + alarm_damping * ALARM_LONG * sums.bad_long)
-    plain = (1 - lone_share * alarm_damping) * (sums.bad_medium + LONG_MEMORY * sums.bad_long)
-    bad = plain + saturated(alarm, ALARM_LIMIT)
+    plain = (1 - lone_share * alarm_damping) * sums.bad_medium
+    bad = plain + saturated(alarm, MARKET.alarm_limit)
     unconfirmed = lone_share * alarm_damping * sums.bad_long
     unconfirmed_bad = sums.stranger_bad + unconfirmed
     if risk_weighted:
         kept = _kept(sums)
-        bad = kept * bad + ALARM_LONG * sums.cost_excess
+        bad = kept * bad + MARKET.excess_cost_votes * sums.cost_excess
         unconfirmed_bad = sums.stranger_cost + kept * unconfirmed
 
     cap = _stranger_cap(sums, good)
-    pooled_good, pooled_bad = STRANGER_GOOD * sums.stranger_good, STRANGER_BAD * unconfirmed_bad
+    pooled_good, pooled_bad = MARKET.stranger_good * sums.stranger_good, MARKET.stranger_bad * unconfirmed_bad
     stranger_scale = cap / (cap + pooled_good + pooled_bad)
     good += stranger_scale * pooled_good
-    return good / (good + PRIOR_BAD + bad + stranger_scale * pooled_bad)
+    return good / (good + MARKET.prior_bad + bad + stranger_scale * pooled_bad)
 
 
 def _stranger_cap(sums: ScoreSums, good: float) -> float:
-    return STRANGER_SHARE * good + STRANGER_OPENING / (1 + sums.raters) ** 3
+    return MARKET.stranger_share * good + MARKET.stranger_opening / (1 + sums.raters) ** 3
 
 
 def _kept(sums: ScoreSums) -> float:
@@ -93,7 +102,7 @@ def _unconfirmed_share(sums: ScoreSums) -> float:
     if not sums.bad_long:
         return 0.0
     concentration = min(1.0, math.sqrt(sums.bad_squares) / sums.bad_long)
-    return concentration * sums.raters / (sums.raters + LONE_ACCUSER)
+    return concentration * sums.raters / (sums.raters + MARKET.lone_accuser)
 
 
 def _disputed_share(sums: ScoreSums) -> float:
@@ -106,10 +115,12 @@ def _disputed_share(sums: ScoreSums) -> float:
 
 def evidence_of(sums: ScoreSums) -> float:
     """How many fresh, independent reviews the score is worth."""
-    known = (1 - LASTING_EVIDENCE) * sums.evidence_medium + LASTING_EVIDENCE * sums.evidence_long
+    known = (
+        1 - MARKET.lasting_evidence
+    ) * sums.evidence_medium + MARKET.lasting_evidence * sums.evidence_long
     # Repeat jobs count in full only among several raters, so that one accomplice can't buy a ranking.
-    known -= max(0.0, known - sums.raters) * FEW_RATERS / (FEW_RATERS + sums.raters**2)
-    return known + saturated(sums.stranger_evidence, STRANGER_EVIDENCE)
+    known -= max(0.0, known - sums.raters) * MARKET.few_raters / (MARKET.few_raters + sums.raters**2)
+    return known + saturated(sums.stranger_evidence, MARKET.stranger_evidence)
 
 
 def interval_of(sums: ScoreSums) -> tuple[float, float]:

@@ -3,15 +3,8 @@
 import math
 
 from trackrecord.domain.fields import Choice
+from trackrecord.domain.reputation.parameters import MARKET
 from trackrecord.domain.reputation.sums import ScoreSums
-
-MIN_JOBS = 3.0
-MIN_FAILURES = 3  # as for signals: three are a pattern, and fewer are noise
-MIN_CHANGE = 0.05
-# More than one job must have gone otherwise, so that a first slip in a spotless record is no trend.
-MIN_JOBS_CHANGED = 1.25
-# Decayed counts vary less than whole ones, and the two sides share jobs, so this is stricter than it looks.
-MIN_STANDARD_ERRORS = 1.5
 
 
 class Trend(Choice):
@@ -30,16 +23,19 @@ def trend_of(sums: ScoreSums, all_failures: int) -> Trend:
         (sums.jobs_medium, sums.failures_medium),
     ):
         earlier_jobs, earlier_failures = sums.jobs_long - jobs, sums.failures_long - failures
-        if min(jobs, earlier_jobs) < MIN_JOBS:
+        if min(jobs, earlier_jobs) < MARKET.trend_jobs:
             continue
         found = Trend.STABLE
         change = failures / jobs - earlier_failures / earlier_jobs
-        if abs(change) < max(MIN_CHANGE, MIN_JOBS_CHANGED / jobs):
+        if abs(change) < max(MARKET.trend_change, MARKET.trend_jobs_changed / jobs):
             continue
         # A likelihood-ratio test, since failures are often too rare for the normal approximation.
         two_rates = _log_likelihood(failures, jobs) + _log_likelihood(earlier_failures, earlier_jobs)
-        if 2 * (two_rates - _log_likelihood(sums.failures_long, sums.jobs_long)) >= MIN_STANDARD_ERRORS**2:
-            if all_failures < MIN_FAILURES:
+        if (
+            2 * (two_rates - _log_likelihood(sums.failures_long, sums.jobs_long))
+            >= MARKET.trend_standard_errors**2
+        ):
+            if all_failures < MARKET.trend_failures:
                 break
             return Trend.DEGRADING if change > 0 else Trend.IMPROVING
     return found

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from trackrecord.domain.reputation.first_party import FirstPartySums
+from trackrecord.domain.reputation.parameters import MARKET
 from trackrecord.domain.reputation.score import (
-    PRIOR_BAD,
-    PRIOR_GOOD,
     evidence_of,
     interval_of,
     score_of,
@@ -29,9 +28,9 @@ def estimate_of(sums: ScoreSums, own: FirstPartySums) -> Estimate:
         return market
     others = evidence_of_others(sums, own)
     evidence, good = own.jobs + others, own.good + others * market.score
-    score = (PRIOR_GOOD + good) / (PRIOR_GOOD + PRIOR_BAD + evidence)
-    good_at_risk = PRIOR_GOOD + own.good + others * market.risk_weighted_score
-    risk_weighted = good_at_risk / (PRIOR_GOOD + PRIOR_BAD + own.good + own.cost + others)
+    score = (MARKET.prior_good + good) / (MARKET.prior_good + MARKET.prior_bad + evidence)
+    good_at_risk = MARKET.prior_good + own.good + others * market.risk_weighted_score
+    risk_weighted = good_at_risk / (MARKET.prior_good + MARKET.prior_bad + own.good + own.cost + others)
     low, high = wilson_interval(min(1.0, good / evidence), evidence)
     return Estimate(score, risk_weighted, evidence, (min(low, score), max(high, score)))
 

@@ -20,7 +20,8 @@ from trackrecord.domain.reputation.job_counts import JobCounts
 from trackrecord.domain.reputation.job_history import NO_JOBS
 from trackrecord.domain.reputation.job_totals import JobTotals, Observation
 from trackrecord.domain.reputation.outcomes import JobOutcome, JobRef, newest, outcome_of, unretracted
-from trackrecord.domain.reputation.rater_totals import MAX_JOBS_WORTH, RaterSums, RaterTotals
+from trackrecord.domain.reputation.parameters import MARKET
+from trackrecord.domain.reputation.rater_totals import RaterSums, RaterTotals
 from trackrecord.domain.reputation.raters import Weights
 from trackrecord.domain.reputation.score import wilson_interval
 from trackrecord.domain.reputation.sums import HALF_LIVES, ScoreSums
@@ -170,7 +171,7 @@ def share_of(totals: RaterTotals) -> float:
     if totals.first_party:
         return 1.0
     jobs = totals.history.totals.up + totals.history.totals.down
-    return round(totals.weight * min(1.0, MAX_JOBS_WORTH / max(1, jobs)), 6)
+    return round(totals.weight * min(1.0, MARKET.max_jobs_worth / max(1, jobs)), 6)
 
 
 class InMemoryRecord:

@@ -12,7 +12,8 @@ from trackrecord.domain.reputation.advice import MEANINGS, Trigger, TrustAssessm
 from trackrecord.domain.reputation.decay import LONG, MEDIUM, RECENT, SHORT
 from trackrecord.domain.reputation.incidents import MIN_REQUESTERS
 from trackrecord.domain.reputation.job_counts import JobCounts
-from trackrecord.domain.reputation.rater_totals import MAX_JOBS_WORTH, RaterTotals
+from trackrecord.domain.reputation.parameters import MARKET
+from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reputation.record import EXPIRY
 from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reputation.views import DomainScore
@@ -108,9 +109,9 @@ class CappedRequester(Model):
         if totals.first_party or jobs < MANY_JOBS:
             return None
         advice = (
-            f"The {jobs:,} jobs of {totals.rater} in {totals.domain} count as {MAX_JOBS_WORTH:g} at most, "
-            "because it is not marked trusted. If it is your own agent, an operator can mark it with "
-            "`trackrecord agents update ID --trusted`, and from the next daily run each of its jobs counts."
+            f"The {jobs:,} jobs of {totals.rater} in {totals.domain} count as {MARKET.max_jobs_worth:g} "
+            "at most, because it is not marked trusted. If it is your own agent, an operator can mark it "
+            "with 'trackrecord agents update ID --trusted'. From the next daily run, each job then counts."
         )
         return cls(domain=totals.domain, requester_agent=totals.rater, jobs=jobs, advice=advice)
 

@@ -52,9 +52,9 @@ def _repeat_score(sums: ScoreSums, risk_weighted: bool) -> float:
     )
     bad -= MARKET.disputed * _disputed_share(sums) * max(0.0, bad - 1)
     if risk_weighted:
-        jobs_a_voice = sums.evidence_long / max(sums.good_long + sums.bad_long, 1e-9)
+        jobs_a_vote = sums.evidence_long / max(sums.good_long + sums.bad_long, 1e-9)
         bad, unconfirmed_bad = (
-            _kept(sums) * bad + MARKET.excess_cost_votes * sums.cost_excess * jobs_a_voice,
+            _kept(sums) * bad + MARKET.excess_cost_votes * sums.cost_excess * jobs_a_vote,
             sums.stranger_cost,
         )
     good += MARKET.prior_good
@@ -124,7 +124,7 @@ def evidence_of(sums: ScoreSums) -> float:
 
 
 def interval_of(sums: ScoreSums) -> tuple[float, float]:
-    """An alarm may be false, so the high end allows for the steady score."""
+    """An alarm may be false, so the high end allows for the repeat score."""
     score, evidence = score_of(sums), evidence_of(sums)
     repeat = _repeat_score(sums, risk_weighted=False)
     return wilson_interval(score, evidence)[0], wilson_interval(max(score, repeat), evidence)[1]

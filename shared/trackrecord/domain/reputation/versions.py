@@ -11,7 +11,8 @@ from pydantic import Field
 from trackrecord.domain.fields import Model
 from trackrecord.domain.paging import Paged
 from trackrecord.domain.reputation.job_totals import JobTotals
-from trackrecord.domain.reputation.rater_totals import MAX_JOBS_WORTH, RaterTotals
+from trackrecord.domain.reputation.parameters import MARKET
+from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.score import wilson_interval
 from trackrecord.domain.times import parse_time
@@ -49,7 +50,9 @@ def versions_of(record: DomainRecord, raters: Sequence[RaterTotals]) -> list[Ver
             continue
         for name, first_at, _, totals in rater.history.versions:
             share = (
-                1 if rater.first_party else (rater.weight or 1) * min(1, MAX_JOBS_WORTH / max(1, totals.jobs))
+                1
+                if rater.first_party
+                else (rater.weight or 1) * min(1, MARKET.max_jobs_worth / max(1, totals.jobs))
             )
             pool = pools.get(name, _Pooled())
             pools[name] = _Pooled(

@@ -167,9 +167,7 @@ class TrustAssessment:
     def _verdict(self) -> tuple[TrustAction, TrustLevel | None, str]:
         held = self.level or TrustLevel.NONE
         triggers = [finding.trigger for finding in self.findings]
-        meanings = dict(MEANINGS)
-        if self.record.trend(self.now) is not Trend.DEGRADING:
-            meanings[Trigger.DEGRADING_TREND] = "Nearly all of its jobs fail"
+        meanings = MEANINGS | {Trigger.DEGRADING_TREND: self._decline}
         reason = " ".join(f"{meanings[trigger]}." for trigger in triggers)
         if Trigger.OUT_EARNED in triggers:
             return TrustAction.EXPAND, held.step(1), f"The evidence shows trust up to {self.shown} risk."
@@ -190,6 +188,17 @@ class TrustAssessment:
         else:
             reason = "Nothing calls for a change."
         return TrustAction.MAINTAIN, self.level, reason
+
+    @property
+    def _decline(self) -> str:
+        if self.record.trend(self.now) is not Trend.DEGRADING:
+            return "Nearly all of its jobs fail"
+        meaning = MEANINGS[Trigger.DEGRADING_TREND]
+        if change := self.record.last_change(self.now):
+            before, since = change.good_shares
+            meaning += f": {since:.0%} are good, against {before:.0%} before"
+            meaning += f", and the version last used is {change.version}" if change.version else ""
+        return meaning
 
     @property
     def _supported(self) -> TrustLevel:

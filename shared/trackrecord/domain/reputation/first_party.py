@@ -47,6 +47,7 @@ class Note(NamedTuple):
     last_at: int
     changed_at: int
     has_fallen: bool
+    good_shares: tuple[float, float]  # before the change, and since
     version: str | None = None  # the one that it used last
     version_jobs: float = 0
     version_quality: float = 0
@@ -57,7 +58,11 @@ def notes_after(notes: Mapping[str, Note], totals: RaterTotals) -> dict[str, Not
     name, history = digest(totals.rater, length=6), totals.history
     kept = {other: note for other, note in notes.items() if other != name}
     if totals.first_party and (history.outcomes.before or history.versions):
-        note = Note(history.last_at, history.outcomes.changed_at, history.outcomes.has_fallen)
+        outcomes = history.outcomes
+        before, since = (
+            round(it.good / it.jobs, 2) if it and it.jobs else 0 for it in (outcomes.before, outcomes.current)
+        )
+        note = Note(history.last_at, outcomes.changed_at, outcomes.has_fallen, (before, since))
         for used in history.versions[:1]:
             note = note._replace(
                 version=used.name, version_jobs=used.totals.jobs, version_quality=used.totals.quality

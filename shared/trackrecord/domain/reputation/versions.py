@@ -48,7 +48,8 @@ def versions_of(record: DomainRecord, raters: Sequence[RaterTotals]) -> list[Ver
     for rater in raters:
         if (record.first_party.jobs and not rater.first_party) or (any(record.pooled) and not rater.weight):
             continue
-        for name, first_at, _, totals in rater.history.versions:
+        for version in rater.history.versions:
+            name, first_at, totals = version.name, version.first_at, version.totals
             share = (
                 1
                 if rater.first_party

@@ -18,10 +18,17 @@ from trackrecord_cli.commands.import_file import (
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.output import JsonOption, print_json
 
+JOBS, SEEDS = 2000, 12
+
 
 def backtest(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", readable=False, help="Any history of reviews that import reads.")
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            readable=False,
+            help="Any history of reviews that import reads, or with --choose a table of results.",
+        ),
     ],
     predictions_file: Annotated[
         Path | None,
@@ -40,11 +47,30 @@ def backtest(
     timezone: TimezoneOption = None,
     encoding: EncodingOption = None,
     sheet: SheetOption = None,
+    choose: Annotated[
+        bool,
+        typer.Option("--choose", help="Measure choosing instead, on a table of agent,task,domain,success."),
+    ] = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=1_000_000, help=f"With --choose: jobs in each run, {JOBS:,} by default."),
+    ] = None,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, max=1000, help=f"With --choose: runs to average, {SEEDS} by default.")
+    ] = None,
+    first_seed: Annotated[
+        int | None, typer.Option(min=0, help="With --choose: the first run's seed, 0 by default.")
+    ] = None,
+    shuffle: Annotated[
+        bool, typer.Option("--shuffle", help="With --choose: shuffle the agents in each domain.")
+    ] = False,
 ) -> None:
     """Measure how well scores would have predicted a history's ratings. No data folder is touched.
 
     Each rating is predicted from strictly earlier ones, by the code that serves scores, daily job included.
+    With --choose, the code that serves choices picks an agent for each job, and its regret is measured.
     """
+    from trackrecord_cli.backtest import outcome_table, regret
     from trackrecord_cli.backtest.attacks import run_attacks
     from trackrecord_cli.backtest.ratings import ratings_in
     from trackrecord_cli.backtest.results import results_of, save_predictions, show
@@ -54,6 +80,21 @@ def backtest(
     from trackrecord_cli.files.kinds import REVIEWS
     from trackrecord_cli.files.progress import progress_bar
 
+    if choose:
+        if predictions_file or attacks or skip_bad:
+            raise CliError("--predictions, --attacks and --skip-bad don't go with --choose.")
+        options = read_options(
+            outcome_table.FIELDS, mappings, date_order, decimal_mark, timezone, encoding, sheet
+        )
+        table, first = outcome_table.read_table(file, options), first_seed or 0
+        with progress_bar() as bar:
+            results = regret.measure_regret(
+                table, jobs or JOBS, range(first, first + (seeds or SEEDS)), shuffle, bar
+            )
+        (print_json if as_json else regret.show)(results)
+        return
+    if jobs or seeds or first_seed is not None or shuffle:
+        raise CliError("--jobs, --seeds, --first-seed and --shuffle need --choose.")
     if predictions_file:
         _check_destination(predictions_file, file)
     fields = REVIEWS.schema.model.model_fields

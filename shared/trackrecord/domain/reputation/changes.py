@@ -7,12 +7,13 @@ is as good as a month.
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 from trackrecord.domain.fields import Model
 
-MAX_BUCKETS = 12
+# More would place a change more exactly, but every write of a history pays for them.
+MAX_BUCKETS = 8
 # Log-likelihood ratios: a change is declared at the first, and taken back below the second.
 CHANGE_AT, UNDONE_AT = 7.5, 2.0
 
@@ -74,13 +75,38 @@ class Outcomes(Model):
         before = stretches[0] if self.before else None
         return self.but(before=before, buckets=tuple(it for it in stretches[1:] if it.jobs))._undone()
 
+    def evidence_of_rise(self, above: float) -> float:
+        """In nats, that the latest jobs are better than those before them, and than `above`."""
+        rises = (
+            _evidence_of_change(older, newer)
+            for _, older, newer in self._splits()
+            if newer.quality > newer.jobs * max(above, older.quality / older.jobs)
+        )
+        return max(rises, default=0.0)
+
+    def contradicts(self, jobs: float, quality: float) -> bool:
+        """Whether other jobs, with this sum of quality, differ from the current ones as a change would."""
+        current = self.current
+        return _likelihood_ratio(current.quality, current.jobs, quality, jobs) >= CHANGE_AT
+
+    def summarised(self) -> Self:
+        """The current stretch alone, in one bucket."""
+        return type(self)(buckets=(self.current,) if self.buckets else ())
+
+    def _splits(self) -> Iterator[tuple[int, Bucket, Bucket]]:
+        """Each boundary, latest first, with the sums of the jobs before it and after it."""
+        whole, jobs, good, quality = self.current, 0, 0, 0.0
+        for place in range(len(self.buckets) - 1, 0, -1):
+            it = self.buckets[place]
+            jobs, good, quality = jobs + it.jobs, good + it.good, quality + it.quality
+            older = Bucket(whole.start, whole.jobs - jobs, whole.good - good, whole.quality - quality)
+            yield place, older, Bucket(it.start, jobs, good, quality)
+
     def _settled(self, at: int) -> Self:
         state = self._undone()
-        newer, whole = Bucket(), state.current
         best, split = CHANGE_AT, 0
-        for place in range(len(state.buckets) - 1, 0, -1):
-            newer = newer.plus(state.buckets[place])
-            if (ratio := _evidence_of_change(whole.plus(newer, -1), newer)) >= best:
+        for place, older, newer in state._splits():
+            if (ratio := _evidence_of_change(older, newer)) >= best:
                 best, split = ratio, place
         if not split:
             return state
@@ -94,9 +120,14 @@ class Outcomes(Model):
         return self.but(before=None, changed_at=0, buckets=buckets)
 
 
-def _total(buckets: Iterable[Bucket]) -> Bucket:
-    columns = list(zip(*buckets, strict=True))
-    return Bucket(min(columns[0]), *map(sum, columns[1:])) if columns else Bucket()
+NO_OUTCOMES = Outcomes.model_construct()
+
+
+def _total(buckets: Sequence[Bucket]) -> Bucket:
+    if not buckets:
+        return Bucket()
+    starts, jobs, good, quality = zip(*buckets, strict=True)
+    return Bucket(min(starts), sum(jobs), sum(good), round(sum(quality), 4))
 
 
 def _thinned(buckets: Sequence[Bucket]) -> tuple[Bucket, ...]:
@@ -119,12 +150,12 @@ def _evidence_of_change(older: Bucket, newer: Bucket) -> float:
     )
 
 
-def _likelihood_ratio(good: float, jobs: int, other_good: float, other_jobs: int) -> float:
+def _likelihood_ratio(good: float, jobs: float, other_good: float, other_jobs: float) -> float:
     """How much better two rates explain the jobs than one does, in nats."""
     return _fit(good, jobs) + _fit(other_good, other_jobs) - _fit(good + other_good, jobs + other_jobs)
 
 
-def _fit(good: float, jobs: int) -> float:
+def _fit(good: float, jobs: float) -> float:
     if not 0 < good < jobs:
         return 0.0
     return good * math.log(good / jobs) + (jobs - good) * math.log(1 - good / jobs)

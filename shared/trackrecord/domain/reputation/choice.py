@@ -50,5 +50,7 @@ class ProviderChoice(Model):
     provider_agent: str
     provider_version: str | None
     reason: str
-    exploring: bool = Field(description="True if another candidate looks better on the evidence so far.")
+    exploring: bool = Field(
+        description="True if it is untried, or another looks better on the evidence so far."
+    )
     candidates: list[CandidateFigures] = Field(description="The eligible ones, best first.")

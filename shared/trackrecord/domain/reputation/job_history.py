@@ -3,12 +3,35 @@
 from typing import NamedTuple, Self
 
 from trackrecord.domain.fields import Model
-from trackrecord.domain.reputation.changes import Bucket, Outcomes
+from trackrecord.domain.reputation.changes import NO_OUTCOMES, Bucket, Outcomes
 from trackrecord.domain.reputation.job_totals import JobTotals, Observation
 
-MAX_VERSIONS = 12
+# Only the versions used last keep the buckets in which a change is looked for.
+MAX_VERSIONS, WATCHED_VERSIONS = 12, 3
 # Outages come and go, so a choice goes by about this many of the latest jobs.
 UPTIME_JOBS = 20
+
+
+class Uptime(NamedTuple):
+    """Stored as an array, so the order of the fields is part of the data format."""
+
+    up: float = 0  # recent jobs that ran, and that didn't, exponentially weighted
+    down: float = 0
+    streak: int = 0  # the latest jobs that all ran, up to `UPTIME_JOBS`
+
+    def counting(self, job: JobTotals, sign: int) -> "Uptime":
+        """Taking the latest job out undoes its weight, as when a review follows its transaction."""
+        if not (job.up or job.down):
+            return self
+        kept = 1 - 1 / UPTIME_JOBS
+        if sign > 0:
+            up, down = self.up * kept + job.up, self.down * kept + job.down
+        else:
+            up, down = max(0, self.up - job.up) / kept, max(0, self.down - job.down) / kept
+        streak = min(UPTIME_JOBS, max(0, self.streak + sign)) if job.up else 0
+        # Taking out many old jobs must not inflate what is left.
+        scale = UPTIME_JOBS / max(UPTIME_JOBS, up + down)
+        return Uptime(round(up * scale, 3), round(down * scale, 3), streak)
 
 
 class Version(NamedTuple):
@@ -18,12 +41,14 @@ class Version(NamedTuple):
     first_at: float  # both are Unix seconds
     last_at: float
     totals: JobTotals = JobTotals()
+    outcomes: Outcomes = NO_OUTCOMES
+    uptime: Uptime = Uptime()
 
 
 class JobHistory(Model):
     totals: JobTotals = JobTotals()
-    outcomes: Outcomes = Outcomes.model_construct()
-    uptime: tuple[float, float] = (0, 0)  # recent jobs that ran, and that didn't, exponentially weighted
+    outcomes: Outcomes = NO_OUTCOMES
+    uptime: Uptime = Uptime()
     versions: tuple[Version, ...] = ()  # the one used last comes first
     last_at: int = 0  # the latest job, in Unix seconds
 
@@ -32,29 +57,16 @@ class JobHistory(Model):
         totals = self.totals.plus(job.totals, sign)
         if not any(totals):
             return type(self)()
-        outcomes = self.outcomes
-        if job.totals.jobs:
-            one = Bucket(int(job.at), 1, int(job.totals.good), round(job.totals.quality, 4))
-            outcomes = outcomes.adding(one) if sign > 0 else outcomes.without(one)
         return self.but(
             totals=totals,
-            outcomes=outcomes,
-            uptime=self._uptime_after(job.totals, sign),
+            outcomes=_outcomes_after(self.outcomes, job, sign),
+            uptime=self.uptime.counting(job.totals, sign),
             versions=self._versions_after(job, sign),
             last_at=max(self.last_at, int(job.at)),
         )
 
     def version(self, name: str | None) -> Version | None:
         return next((it for it in self.versions if it.name == name), None)
-
-    def _uptime_after(self, job: JobTotals, sign: int) -> tuple[float, float]:
-        """Taking the latest job out undoes adding it, as when a review follows its transaction."""
-        (up, down), kept = self.uptime, 1 - 1 / UPTIME_JOBS
-        if not (job.up or job.down):
-            return self.uptime
-        if sign > 0:
-            return round(up * kept + job.up, 3), round(down * kept + job.down, 3)
-        return round(max(0, up - job.up) / kept, 3), round(max(0, down - job.down) / kept, 3)
 
     def _versions_after(self, job: Observation, sign: int) -> tuple[Version, ...]:
         if job.version is None:
@@ -64,8 +76,24 @@ class JobHistory(Model):
         totals = known.totals.plus(job.totals, sign)
         if not any(totals):
             return tuple(others)
-        known = Version(job.version, min(known.first_at, job.at), max(known.last_at, job.at), totals)
-        return tuple(sorted([known, *others], key=lambda it: -it.last_at)[:MAX_VERSIONS])
+        known = Version(
+            job.version,
+            min(known.first_at, job.at),
+            max(known.last_at, job.at),
+            totals,
+            _outcomes_after(known.outcomes, job, sign),
+            known.uptime.counting(job.totals, sign),
+        )
+        latest = sorted([known, *others], key=lambda it: -it.last_at)[:MAX_VERSIONS]
+        older = (it._replace(outcomes=it.outcomes.summarised()) for it in latest[WATCHED_VERSIONS:])
+        return (*latest[:WATCHED_VERSIONS], *older)
+
+
+def _outcomes_after(outcomes: Outcomes, job: Observation, sign: int) -> Outcomes:
+    if not job.totals.jobs:
+        return outcomes
+    one = Bucket(int(job.at), 1, int(job.totals.good), round(job.totals.quality, 4))
+    return outcomes.adding(one) if sign > 0 else outcomes.without(one)
 
 
 NO_JOBS = JobHistory.model_construct()

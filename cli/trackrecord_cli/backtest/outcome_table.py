@@ -1,0 +1,146 @@
+"""A table of how every agent did on every task."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from trackrecord_cli.errors import CliError
+from trackrecord_cli.files.cells.errors import BadCell
+from trackrecord_cli.files.cells.field_types import TRUTH_WORDS, FieldType, Shape
+from trackrecord_cli.files.cells.reader import CellReader
+from trackrecord_cli.files.columns import Columns, bare_name
+from trackrecord_cli.files.formats.detection import read_rows
+from trackrecord_cli.files.options import ReadOptions
+from trackrecord_cli.files.pipes import rereadable
+from trackrecord_cli.files.quoting import counted, quoted, quoted_list
+from trackrecord_cli.files.rows import Problem, Row, UnreadableFile, reading
+
+FIELDS = {
+    "agent": FieldType(Shape.TEXT, required=True),
+    "task": FieldType(Shape.TEXT, required=True),
+    "domain": FieldType(Shape.TEXT, required=True),
+    "success": FieldType(Shape.REAL, required=True),
+    "version": FieldType(Shape.TEXT, required=False),
+    "cost_usd": FieldType(Shape.MONEY, required=False),
+}
+_SYNONYMS = {
+    "agent": ("agent_id", "provider_agent", "model"),
+    "task": ("task_id",),
+    "success": ("score", "passed"),
+    "version": ("provider_version",),
+    "cost_usd": ("cost",),
+}
+_VERDICTS = {
+    **TRUTH_WORDS,
+    **dict.fromkeys(("pass", "passed", "success"), True),
+    **dict.fromkeys(("fail", "failed", "failure"), False),
+}
+
+
+class Cell(NamedTuple):
+    chance: float
+    cost_usd: float | None
+
+
+class Task(NamedTuple):
+    domain: str
+    early: Sequence[Cell]  # one for each agent, in the first half of the jobs
+    late: Sequence[Cell]
+
+
+class OutcomeTable(NamedTuple):
+    agents: Sequence[str]
+    tasks: Sequence[Task]
+    switches: Mapping[str, tuple[str, str]]  # by agent, the earlier version and the later one
+
+
+def read_table(path: Path, options: ReadOptions) -> OutcomeTable:
+    """Rows that repeat an agent's task are repeated runs, and are averaged."""
+    columns = Columns(
+        FIELDS, [n for n, it in FIELDS.items() if it.required], _SYNONYMS, options.column_of_field
+    )
+    with reading(path), rereadable(path) as source:
+        rows = list(read_rows(source, columns, options, lambda _: None))
+        if not rows:
+            raise UnreadableFile("has no rows of results.")
+        columns.require_all()
+    reader = CellReader(FIELDS, options)
+    for row in rows:
+        reader.survey(row)
+    runs: dict[str, dict[str, defaultdict[tuple[str, str], list[Cell]]]] = defaultdict(dict)
+    for row in rows:
+        agent, task, domain, success, version, cost = _values(row, reader, columns)
+        of_version = runs[str(agent)].setdefault(str(version or ""), defaultdict(list))
+        of_version[str(domain), str(task)].append(
+            Cell(float(str(success)), None if cost is None else float(str(cost)))
+        )
+    with reading(path):
+        return _table(runs)
+
+
+def _values(row: Row, reader: CellReader, columns: Columns) -> Iterator[object]:
+    if row.fault:
+        raise CliError(str(Problem(row.position, row.fault)))
+    for field, kind in FIELDS.items():
+        try:
+            value = _value(row, field, reader) if field in row.cells else None
+        except BadCell as error:
+            message = f"{quoted(row.cells[field])} {error}"
+            raise CliError(str(Problem(row.position, message, columns.found[field]))) from None
+        if value is None and kind.required:
+            raise CliError(str(Problem(row.position, "has no value.", columns.found[field])))
+        yield value
+
+
+def _value(row: Row, field: str, reader: CellReader) -> object:
+    word = bare_name(str(row.cells[field])) if field == "success" else ""
+    if word.isalpha() and word in _VERDICTS:
+        return int(bool(_VERDICTS[word]))
+    value = reader.read(row, field)
+    if value is not None and field == "success" and not 0 <= float(str(value)) <= 1:
+        raise BadCell("is neither a chance from 0 to 1, nor pass or fail.")
+    if value is not None and field == "cost_usd" and float(str(value)) < 0:
+        raise BadCell("is below zero.")
+    return value
+
+
+def _table(runs: Mapping[str, Mapping[str, Mapping[tuple[str, str], Sequence[Cell]]]]) -> OutcomeTable:
+    # Sorted, so that the order of the rows doesn't change the result.
+    agents = sorted(runs)
+    if len(agents) < 2:
+        raise UnreadableFile(f"has only the agent {quoted(agents[0])}, so there is nothing to choose.")
+    tasks = sorted({task for versions in runs.values() for cells in versions.values() for task in cells})
+    early, late, switches = [], [], {}
+    for agent in agents:
+        versions = sorted(runs[agent], key=_natural_order)
+        for version in versions:
+            if missing := [task for task in tasks if task not in runs[agent][version]]:
+                who = quoted(agent) + (f" in version {quoted(version)}" if version else "")
+                raise UnreadableFile(
+                    f"has no result of {who} for {counted(len(missing), 'task')} of {len(tasks):,}, such as "
+                    f"{quoted(missing[0][1])} in domain {quoted(missing[0][0])}. "
+                    "Every agent must have tried every task."
+                )
+        if len(versions) > 2:
+            raise UnreadableFile(
+                f"has the versions {quoted_list(versions)} of {quoted(agent)}. Keep one or two of them."
+            )
+        if len(versions) == 2:
+            switches[agent] = versions[0], versions[1]
+        early.append([_mean(runs[agent][versions[0]][task]) for task in tasks])
+        late.append([_mean(runs[agent][versions[1]][task]) for task in tasks] if versions[1:] else early[-1])
+    by_task = zip(tasks, zip(*early, strict=True), zip(*late, strict=True), strict=True)
+    return OutcomeTable(agents, [Task(domain, one, other) for (domain, _), one, other in by_task], switches)
+
+
+def _natural_order(version: str) -> list[str]:
+    """v9 comes before v10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", version)]
+
+
+def _mean(cells: Sequence[Cell]) -> Cell:
+    costs = [it.cost_usd for it in cells if it.cost_usd is not None]
+    return Cell(fmean([it.chance for it in cells]), fmean(costs) if costs else None)

@@ -83,10 +83,14 @@ def test_an_edge_in_other_domains_carries_over_unless_edges_have_not():
     assert expected(0.9, 0.1, 0.9, 0.1, 0.9, 0.9) == pytest.approx(expected(), abs=0.02)
 
 
-def test_one_unlucky_job_does_not_end_the_faith_in_edges():
-    strong = worker("a", elsewhere={"x": (50, 40), "y": (1, 0)})
+def test_a_small_edge_still_counts_after_one_job_against_it():
+    strong = worker("a", elsewhere={"x": (50, 30), "y": (1, 0)})
     weak = worker("b", elsewhere={"x": (50, 25), "y": (1, 1)})
-    assert quality(strong, weak) > quality(worker("a")) + 0.01
+    assert (
+        quality(strong, weak)
+        > quality(worker("a"))
+        > quality(worker("a", elsewhere=weak.elsewhere), worker("b", elsewhere=strong.elsewhere))
+    )
 
 
 def test_an_untried_agent_is_expected_to_be_like_the_others():

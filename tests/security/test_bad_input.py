@@ -33,7 +33,10 @@ ODD_NUMBERS = (b"1e400", b"-1e400", b"1e-400", b"9" * 64, b"-0.0", b"1e308")
 
 
 def with_member(ask, scene, name, value):
-    others = {key: it for key, it in json.loads(ask.content(scene) or "{}").items() if key != name}
+    replaced = (
+        {name, "rating"} if name in ("success", "score") else {name}
+    )  # Beside a rating they are ignored.
+    others = {key: it for key, it in json.loads(ask.content(scene) or "{}").items() if key not in replaced}
     return json.dumps(others | {name: "HERE"}).encode().replace(b'"HERE"', value)
 
 

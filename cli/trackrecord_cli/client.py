@@ -1,9 +1,12 @@
 """The released import paths of `trackrecord.client` and its modules."""
 
 import sys
+from typing import TYPE_CHECKING
 
 from trackrecord import client
-from trackrecord.client import *  # noqa: F403 (for type checkers)
+
+if TYPE_CHECKING:
+    from trackrecord.client import *  # noqa: F403
 
 sys.modules[__name__] = client
 for name in "agents connection memory proposals pulse pulse_file reputation reviews verification".split():  # noqa: SIM905

@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from tests.world import URL
-from trackrecord.client import Client
+from trackrecord.client import AsyncClient, Client
 
 
 class Line(httpx.BaseTransport):
@@ -28,6 +28,14 @@ class Line(httpx.BaseTransport):
     def client(self, agent_id, **options):
         self.world.as_(agent_id)
         return Client(URL, self.world.keys[agent_id], transport=self, sleep=self.pauses.append, **options)
+
+    def async_client(self, agent_id, **options):
+        async def sleep(seconds):
+            self.pauses.append(seconds)
+
+        self.world.as_(agent_id)
+        transport = httpx.MockTransport(self.handle_request)
+        return AsyncClient(URL, self.world.keys[agent_id], transport=transport, sleep=sleep, **options)
 
     def cut(self):
         def refuse(_):

@@ -5,21 +5,23 @@ import random
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
-from typing import Any, Self, TypeVar
+from typing import TypeVar
 
 import httpx
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from trackrecord.client import credentials
-from trackrecord.client.errors import CliError
-from trackrecord.domain.ids import digest, id_to_path
+from trackrecord.client.errors import ApiError, TrackrecordError, Unreachable
+from trackrecord.client.session import Session
+from trackrecord.domain.ids import id_to_path
 from trackrecord.domain.paging import Paged
 from trackrecord.domain.proposals.exact import json_object, write_exact
+
+__all__ = ["ApiError", "Connection", "TrackrecordError", "Unreachable", "path", "present", "to_json"]
 
 M = TypeVar("M", bound=BaseModel)
 P = TypeVar("P", bound=Paged)
@@ -33,96 +35,12 @@ _REPLY_LOST_STATUSES = (502, 504)
 _ACTS_EVERY_TIME = re.compile(r"POST /api/agents/[^/]+/keys")
 
 
-class TrackrecordError(Exception):
-    """The base of everything that the client raises."""
-
-
-class Unreachable(TrackrecordError):
-    """No answer came, even after retries. A write may or may not have been stored."""
-
-
-class ApiError(TrackrecordError):
-    def __init__(self, status: int, body: Mapping[str, Any], after_lost_reply: bool = False) -> None:
-        self.status = status
-        self.body = body
-        self.code = str(body.get("error") or f"http_{status}")  # API Gateway's own errors have only a message
-        self.message = str(body.get("message") or httpx.codes.get_reason_phrase(status))
-        self.after_lost_reply = after_lost_reply
-        doubt = " The reply to an earlier try was lost, and that try may have done it." * after_lost_reply
-        astray = " No such route: is TRACKRECORD_URL right?" * (self.code == "http_404")
-        super().__init__(f"{self.message} ({status} {self.code}){astray}{doubt}")
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """So that it survives the way back from a worker process."""
-        return type(self), (self.status, self.body, self.after_lost_reply)
-
-    @property
-    def is_identical_repeat(self) -> bool:
-        """The service already holds exactly what was sent."""
-        return self.status == 409 and self.body.get("identical") is True
-
-    @property
-    def is_temporary(self) -> bool:
-        return self.status == 429 or self.status >= 500
-
-
 def path(pattern: str, *ids: str) -> str:
     """Fill each `{}` with an id, written so that any id survives the trip."""
     return pattern.format(*(id_to_path(id_) for id_ in ids))
 
 
-class Connection:
-    def __init__(
-        self,
-        url: str | None = None,
-        key: str | None = None,
-        *,
-        retries: int = 4,
-        timeout: float = 30,
-        max_wait: float = 90,
-        transport: httpx.BaseTransport | None = None,
-        sleep: Callable[[float], None] = time.sleep,
-    ) -> None:
-        """Without `url`: TRACKRECORD_URL and TRACKRECORD_KEY, else what `serve` saved.
-
-        A `url` of your own gets only the `key` given with it. `timeout` is for one try, and `max_wait` for
-        all the pauses between a request's tries, in seconds.
-        """
-        if url is None:
-            try:
-                url, default_key = credentials.resolve()
-            except CliError as error:
-                raise TrackrecordError(str(error)) from error
-            key = key or default_key
-        url, key = url.strip().rstrip("/"), (key or "").strip()
-        self.url = re.sub(r"/k/[^/]+$", "/k/KEY", url)  # It is shown in messages, which end up in logs.
-        if not url.startswith(("http://", "https://")):
-            raise TrackrecordError(
-                f"The service's URL must start with http:// or https://, unlike {self.url!r}."
-            )
-        if retries < 0:
-            raise TrackrecordError("retries can't be negative. With 0, a request is tried once.")
-        if key and not (key.isascii() and key.isprintable()):
-            raise TrackrecordError("The key holds characters that no key has. Copy it again.")
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
-        try:
-            self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout, transport=transport)
-        except httpx.InvalidURL as error:
-            raise TrackrecordError(f"{self.url!r} is not a URL: {error}") from None
-        self.key_fingerprint = digest(key, length=8)
-        self._retries = retries
-        self._max_wait = max_wait
-        self._sleep = sleep
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._http.close()
-
+class Connection(Session):
     def request(
         self,
         method: str,
@@ -179,14 +97,6 @@ class Connection:
     ) -> M:
         """A typed reply. None in the body is left out."""
         return self.parse(reply, self.request(method, target, None if body is None else present(body), query))
-
-    def parse(self, reply: type[M], response: httpx.Response) -> M:
-        try:
-            return reply.model_validate_json(response.content)
-        except ValueError as error:
-            raise TrackrecordError(
-                f"{self.url} did not answer as this release of Trackrecord does. Check the URL, or upgrade."
-            ) from error
 
     def pages(self, reply: type[P], target: str, query: Mapping[str, object] | None = None) -> Iterator[P]:
         query = dict(query or {})

@@ -1,0 +1,85 @@
+"""The settings of a client, and the little that differs between waiting and awaiting."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+import httpx
+from pydantic import BaseModel
+
+from trackrecord.client import credentials
+from trackrecord.client.errors import CliError, TrackrecordError
+from trackrecord.domain.ids import digest
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class BaseSession:
+    def __init__(
+        self, url: str | None, key: str | None, retries: int, timeout: float, max_wait: float
+    ) -> None:
+        if url is None:
+            try:
+                url, default_key = credentials.resolve()
+            except CliError as error:
+                raise TrackrecordError(str(error)) from error
+            key = key or default_key
+        url, key = url.strip().rstrip("/"), (key or "").strip()
+        self.url = re.sub(r"/k/[^/]+$", "/k/KEY", url)  # It is shown in messages, which end up in logs.
+        if not url.startswith(("http://", "https://")):
+            raise TrackrecordError(
+                f"The service's URL must start with http:// or https://, unlike {self.url!r}."
+            )
+        if retries < 0:
+            raise TrackrecordError("retries can't be negative. With 0, a request is tried once.")
+        if key and not (key.isascii() and key.isprintable()):
+            raise TrackrecordError("The key holds characters that no key has. Copy it again.")
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
+        try:
+            base_url = httpx.URL(url)
+        except httpx.InvalidURL as error:
+            raise TrackrecordError(f"{self.url!r} is not a URL: {error}") from None
+        self._http_options: dict[str, Any] = {"base_url": base_url, "headers": headers, "timeout": timeout}
+        self.key_fingerprint = digest(key, length=8)
+        self._retries = retries
+        self._max_wait = max_wait
+
+    def parse(self, reply: type[M], response: httpx.Response) -> M:
+        try:
+            return reply.model_validate_json(response.content)
+        except ValueError as error:
+            raise TrackrecordError(
+                f"{self.url} did not answer as this release of Trackrecord does. Check the URL, or upgrade."
+            ) from error
+
+
+class Session(BaseSession):
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        retries: int = 4,
+        timeout: float = 30,
+        max_wait: float = 90,
+        transport: httpx.BaseTransport | None = None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        """Without `url`: TRACKRECORD_URL and TRACKRECORD_KEY, else what `serve` saved.
+
+        A `url` of your own gets only the `key` given with it. `timeout` is for one try, and `max_wait` for
+        all the pauses between a request's tries, in seconds.
+        """
+        super().__init__(url, key, retries, timeout, max_wait)
+        self._http = httpx.Client(**self._http_options, transport=transport)
+        self._sleep = sleep
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()

@@ -2,72 +2,54 @@
 
 import os
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
 
-from trackrecord.client import TrackrecordError
-from trackrecord.domain.errors import Refusal
-from trackrecord_cli.commands import (
-    agents,
-    backtest,
-    backup,
-    bootstrap,
-    choose,
-    demo,
-    feedback,
-    import_file,
-    job,
-    mcp,
-    memory,
-    proposals,
-    rebuild,
-    reputation,
-    serve,
-    verify,
-)
-from trackrecord_cli.errors import CliError
-from trackrecord_cli.output import printable
-from trackrecord_cli.usage import explain, spell_out_summaries
+from trackrecord_cli.lazy_commands import lazy_group
+
+# Each is a function or a group in `commands/`, and is imported only when it is run or listed.
+COMMANDS = {
+    "demo": "demo.demo",
+    "serve": "serve.serve",
+    "choose": "choose.choose",
+    "versions": "choose.versions",
+    "heartbeat": "feedback.heartbeat",
+    "reliability": "feedback.reliability",
+    "summary": "feedback.summary",
+    "reputation": "reputation.reputation",
+    "rankings": "reputation.rankings",
+    "report": "reputation.report",
+    "verify": "verify.verify",
+    "rules": "verify.rules",
+    "mcp": "mcp.mcp",
+    "audit": "agents.audit",
+    "import": "import_file.import_file",
+    "export": "backup.export",
+    "restore": "backup.restore",
+    "rebuild": "rebuild.rebuild",
+    "backtest": "backtest.backtest",
+    "job": "job.job",
+    "bootstrap": "bootstrap.bootstrap",
+    "feedback": "feedback.feedback",
+    "trust": "reputation.trust",
+    "proposals": "proposals.proposals",
+    "rates": "proposals.rates",
+    "policy": "verify.policy",
+    "binding": "verify.binding",
+    "memory": "memory.memory",
+    "agents": "agents.agents",
+    "keys": "agents.keys",
+}
 
 # Plain help: at 80 columns the boxed kind cuts options' names short, and shows switches as taking a value.
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None)
-
-app.command()(demo.demo)
-app.command()(serve.serve)
-app.command()(choose.choose)
-app.command()(choose.versions)
-app.command()(feedback.heartbeat)
-app.command()(feedback.reliability)
-app.command()(feedback.summary)
-app.command()(reputation.reputation)
-app.command()(reputation.rankings)
-app.command()(reputation.report)
-app.command()(verify.verify)
-app.command()(verify.rules)
-app.command()(mcp.mcp)
-app.command()(agents.audit)
-app.command("import")(import_file.import_file)
-app.command()(backup.export)
-app.command()(backup.restore)
-app.command()(rebuild.rebuild)
-app.command()(backtest.backtest)
-app.command()(job.job)
-app.command()(bootstrap.bootstrap)
-app.add_typer(feedback.feedback, name="feedback")
-app.add_typer(reputation.trust, name="trust")
-app.add_typer(proposals.proposals, name="proposals")
-app.add_typer(proposals.rates, name="rates")
-app.add_typer(verify.policy, name="policy")
-app.add_typer(verify.binding, name="binding")
-app.add_typer(memory.memory, name="memory")
-app.add_typer(agents.agents, name="agents")
-app.add_typer(agents.keys, name="keys")
+app = typer.Typer(cls=lazy_group(COMMANDS), no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib import metadata
+
         print(metadata.version("trackrecord"))
         raise typer.Exit
 
@@ -86,8 +68,15 @@ def trackrecord(
 
 
 def run() -> None:
+    # httpx imports its own command line if it can, and with it click, pygments and most of rich.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    from trackrecord.client import TrackrecordError
+    from trackrecord.domain.errors import Refusal
+    from trackrecord_cli.errors import CliError
+    from trackrecord_cli.output import printable
+    from trackrecord_cli.usage import explain
+
     command = typer.main.get_command(app)
-    spell_out_summaries(command)
     try:
         sys.exit(command.main(prog_name="trackrecord", standalone_mode=False) or 0)
     except typer.TyperException as mistake:

@@ -1,15 +1,8 @@
-"""How the command explains itself: its lists of commands, and mistakes in a command line."""
+"""How the command explains mistakes in a command line."""
 
 import typer
 
 from trackrecord_cli.output import printable
-
-
-def spell_out_summaries(command: object) -> None:
-    """Without a summary of its own, a command's entry in a list is cut off at the end of the line."""
-    for child in getattr(command, "commands", {}).values():
-        child.short_help = " ".join(child.help.partition("\n\n")[0].split())
-        spell_out_summaries(child)
 
 
 def explain(mistake: typer.TyperException) -> str:

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -39,3 +41,16 @@ def test_help_cuts_nothing_short_at_80_columns(cli, monkeypatch):
 def test_a_url_that_leads_to_no_route_is_named_as_the_likely_cause(cli, monkeypatch):
     monkeypatch.setenv("TRACKRECORD_URL", f"{os.environ['TRACKRECORD_URL']}/api")
     assert "is TRACKRECORD_URL right?" in cli("agents", "list")
+
+
+def test_a_client_command_loads_no_other_command_and_nothing_of_the_service():
+    code = (
+        "import atexit, sys; from trackrecord_cli.main import run\n"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); run()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code, "reputation", "--help"], capture_output=True, text=True
+    )
+    loaded = set(done.stderr.split())
+    assert "trackrecord_cli.commands.reputation" in loaded
+    assert not loaded & {"trackrecord_cli.commands.serve", "trackrecord.storage", "pygments", "asyncio"}

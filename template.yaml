@@ -151,6 +151,9 @@ Resources:
         SubmitReviewByUrlKey:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/k/{key}/api/feedback"}
+        SubmitEvaluation:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/transactions/{transaction_id}/evaluations"}
         RetractReview:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/transactions/{transaction_id}/feedback"}
@@ -241,6 +244,9 @@ Resources:
         ListDomains:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/domains}
+        ListEvaluators:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/evaluators}
         ListSeeds:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/seeds}

@@ -8,10 +8,11 @@ from trackrecord.domain.reputation.report_page import report_page
 from trackrecord.domain.reputation.trust import Delegation, TrustList
 from trackrecord.domain.reputation.versions import VersionList
 from trackrecord.domain.reputation.views import DomainList, Rankings, Reputation, ScoreHistory, SeedList
+from trackrecord.domain.reviews.evaluators import EvaluatorList
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.services.reputation import assessments, choice, history, rankings, scores, trust, weights
-from trackrecord.services.reviews import reliability
+from trackrecord.services.reviews import evaluations, reliability
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
 
@@ -89,6 +90,19 @@ def list_rankings(
 def list_domains(cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> DomainList:
     """The domains that have rankings"""
     return rankings.list_domains(api.service, PageRequest(cursor, limit))
+
+
+@api.endpoint("GET /api/evaluators", Access.OPERATOR)
+def list_evaluators(
+    requester: str | None = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+) -> EvaluatorList:
+    """How far each judge agrees with people
+
+    On every requester's jobs, unless `requester` names one.
+    """
+    return evaluations.list_evaluators(
+        api.service, query_id("requester", requester), PageRequest(cursor, limit)
+    )
 
 
 @api.endpoint("GET /api/seeds", Access.OPERATOR)

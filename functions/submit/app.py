@@ -1,5 +1,6 @@
 """Evidence comes in: transactions, reviews, retractions, replies, probes and adjustments."""
 
+from trackrecord.domain.reviews.evaluations import EvaluationSubmission
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.models import (
     AvailabilityProbe,
@@ -8,8 +9,15 @@ from trackrecord.domain.reviews.models import (
     TransactionReport,
 )
 from trackrecord.domain.reviews.signals import AdjustmentRequest
-from trackrecord.domain.reviews.views import FullFeedback, Receipt, RecordedTransaction, Retraction, Skipped
-from trackrecord.services.reviews import submission, transactions
+from trackrecord.domain.reviews.views import (
+    EvaluationReceipt,
+    FullFeedback,
+    Receipt,
+    RecordedTransaction,
+    Retraction,
+    Skipped,
+)
+from trackrecord.services.reviews import evaluations, submission, transactions
 from trackrecord.web.api import Access, Api
 from trackrecord.web.parameters import PathId, query_id
 
@@ -35,6 +43,18 @@ def record_transaction(body: TransactionReport) -> RecordedTransaction:
 def submit_review(body: ReviewSubmission) -> Receipt | Skipped:
     """Review a job"""
     return submission.submit_review(api.service, api.caller, body)
+
+
+@api.endpoint(
+    "POST /api/transactions/{transaction_id}/evaluations", status=201, prefetch=evaluations.job_reads
+)
+def submit_evaluation(transaction_id: PathId, body: EvaluationSubmission) -> EvaluationReceipt:
+    """Add a person's, a model's or a check's verdict to a job
+
+    A job takes 20 and counts once. Its outcome is the mean of the human verdicts, else its review, else the
+    mean of the rest.
+    """
+    return evaluations.submit_evaluation(api.service, api.caller, transaction_id, body)
 
 
 @api.endpoint("DELETE /api/transactions/{transaction_id}/feedback")

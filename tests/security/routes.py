@@ -94,6 +94,12 @@ ASKS = [
         OWNER,
         {"requester_agent": "courier", "text": "Ta"},
     ),
+    Ask(
+        "POST /api/transactions/{transaction_id}/evaluations",
+        OWNER | HUB,
+        {"requester_agent": "author", "name": "judge", "source": "model", "score": 0.8, "explanation": "Apt"},
+    ),
+    Ask("GET /api/evaluators", OPERATOR),
     Ask("POST /api/providers/{provider_id}/availability", HUB, {"available": True}),
     Ask("POST /api/agents/{agent_id}/adjustments", OWNER, {"skill_id": "tts", "description": "Faster"}),
     # Heartbeat

@@ -11,7 +11,7 @@ from trackrecord.domain.reputation.raters import FirstRaters, Market, RaterWeigh
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.trust import TrustAssignment
 from trackrecord.domain.reputation.views import DomainSummary, Newcomers, RankedProvider, ScorePoint
-from trackrecord.domain.reviews.evidence import ReviewEntry
+from trackrecord.domain.reviews.evidence import EvaluationEntry, ReviewEntry
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.domain.times import EPOCH, start_of
 from trackrecord.storage.layout import ItemKind, Range, Ref, due, key
@@ -123,12 +123,17 @@ def incidents(provider: str, domain: str, kind: IncidentKind) -> Ref[IncidentLog
 def reviewed_jobs(
     work: UnitOfWork, provider: str, entries: int, *, newest: bool = False
 ) -> list[Transaction]:
-    """The jobs whose review still stands, among the first or last entries of a provider's feedback log."""
+    """The jobs whose review or evaluations stand, among the first or last entries of a feedback log."""
     log = Range(FEEDBACK, replace(feedback_since(provider, None).query, descending=newest))
-    logged = (found.root for found in work.first(log, entries))
-    return [
-        it.attested_as or it.transaction for it in logged if isinstance(it, ReviewEntry) and not it.withdrawn
-    ]
+    jobs: dict[tuple[str, str], Transaction] = {}
+    for it in sorted((found.root for found in work.first(log, entries)), key=lambda it: it.received_at):
+        job = it.transaction
+        place = job.requester_agent, job.transaction_id
+        if isinstance(it, ReviewEntry) and not it.withdrawn:
+            jobs[place] = it.attested_as or job
+        elif isinstance(it, EvaluationEntry) and not it.withdrawn:
+            jobs[place] = (jobs.get(place) or job.but(review=None)).but(evaluations=job.evaluations)
+    return list(jobs.values())
 
 
 def first_raters() -> Ref[FirstRaters]:

@@ -7,9 +7,11 @@ from datetime import date, datetime
 from typing import Any
 
 from trackrecord.domain.ids import digest
+from trackrecord.domain.reviews.evaluators import JudgeTally
 from trackrecord.domain.reviews.evidence import (
     AdjustmentEntry,
     Entry,
+    EvaluationEntry,
     FeedbackEntry,
     ProbeEntry,
     RequestReceipt,
@@ -36,7 +38,7 @@ _LAPSE_DUE = "lapse"
 
 def _listed_by_skill(logged: FeedbackEntry) -> IndexKey | None:
     entry = logged.root
-    if isinstance(entry, WithdrawalEntry) or entry.withdrawn:
+    if not isinstance(entry, ReviewEntry) or entry.withdrawn:
         return None
     position = key(stamp(entry.review.timestamp), stamp(entry.received_at), entry.review.feedback_id[:8])
     return IndexKey(key("skill", entry.transaction.skill_id), position)
@@ -71,6 +73,15 @@ PENDING = ItemKind(
     "pending",
     derived=True,
     lookup=lambda it: due(_LAPSE_DUE, it.lapses_at, _job(it)) if it.direction == "incoming" else None,
+)
+JUDGE_TALLIES = ItemKind(
+    Table.EVIDENCE,
+    JudgeTally,
+    "judges",
+    derived=True,
+    lookup=lambda it: IndexKey(
+        "judges", f"{judge(it.name, it.source)}#{digest(it.provider_agent, it.requester_agent)}"
+    ),
 )
 
 LOGS: tuple[ItemKind[Any], ...] = (FEEDBACK, REPORTS, PROBES, ADJUSTMENTS)
@@ -126,6 +137,20 @@ def experience(job: Transaction) -> Ref[Experience]:
 
 def experiences_of(requester: str) -> Range[Experience]:
     return EXPERIENCES.under(requester)
+
+
+def judge(name: str, source: str) -> str:
+    return key(name, source)
+
+
+def judge_tally(tally: JudgeTally) -> Ref[JudgeTally]:
+    return JUDGE_TALLIES.at(tally.provider_agent, sort=(tally.requester_agent, tally.name, tally.source))
+
+
+def judge_tallies(after: str | None) -> Range[JudgeTally]:
+    """One judge's come together. `after` is a `judge`."""
+    span = JUDGE_TALLIES.indexed(Index.LOOKUP, "judges")
+    return replace(span, query=replace(span.query, low=f"{after}#{HIGHEST}")) if after else span
 
 
 def pending(entry: Pending) -> Ref[Pending]:
@@ -192,7 +217,7 @@ def adjustments_between(provider: str, first: date, last: date) -> Range[Adjustm
 def append(work: UnitOfWork, entry: Entry) -> None:
     place = (entry.provider_agent, entry.received_at)
     match entry:
-        case ReviewEntry() | WithdrawalEntry():
+        case ReviewEntry() | WithdrawalEntry() | EvaluationEntry():
             work.put(_logged(FEEDBACK, *place), FeedbackEntry(entry))
         case TransactionEntry():
             work.put(_logged(REPORTS, *place), entry)

@@ -39,7 +39,7 @@ def incidents_of(job: Transaction | None) -> dict[tuple[str, IncidentKind], Inci
     happened = {
         IncidentKind.CATASTROPHE: facts.severity is Severity.CATASTROPHIC and not job.infrastructure_failed,
         IncidentKind.BREACH: facts.out_of_scope,
-        IncidentKind.FAILURE: outcome and not outcome.good and job.review is None,
+        IncidentKind.FAILURE: outcome and not outcome.good and not (job.review and job.review.is_bad),
     }
     return {(job.domain, kind): Incident.of(job) for kind, did in happened.items() if did}
 

@@ -39,7 +39,7 @@ class JobCounts(NamedTuple):
         severity = None if job.infrastructure_failed else facts.severity
         erred = bool(
             job.failure_reason is FailureReason.BAD_EXECUTION
-            or (review and review.is_bad)
+            or job.judged_bad
             or severity in (Severity.MAJOR, Severity.CATASTROPHIC)
         )
         completed = int(not erred and not job.infrastructure_failed)

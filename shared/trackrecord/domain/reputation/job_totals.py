@@ -57,7 +57,7 @@ class Observation(NamedTuple):
         totals = JobTotals(
             jobs=outcome is not None,
             good=outcome is not None and outcome.good,
-            quality=job.review.quality if outcome and job.review else 0,
+            quality=outcome.quality if outcome else 0,
             up=not job.infrastructure_failed,
             down=is_down,
             costed=facts.cost_usd is not None,

@@ -20,6 +20,7 @@ class JobOutcome(NamedTuple):
     good: bool
     attested: bool
     cost: float  # 1 is a failure of which nothing else is known
+    quality: float = 0
 
     @property
     def weight(self) -> float:
@@ -35,20 +36,22 @@ def unretracted(job: Transaction) -> Transaction:
 
 
 def outcome_of(job: Transaction | None) -> JobOutcome | None:
-    """A review is the outcome. Until there is one, a reported fault stands in for a bad one."""
+    """The verdict is the outcome. Until there is one, a reported fault stands in for a bad one."""
     if job is None or job.infrastructure_failed or job.same_owner:
         return None
     job = unretracted(job)
     facts = job.known_facts
     did_harm = facts.severity in (Severity.MAJOR, Severity.CATASTROPHIC)
-    if job.review:
-        at, good = job.review.timestamp, not job.review.is_bad
+    if verdict := job.verdict:
+        good, quality = verdict.good, verdict.quality
     elif did_harm or job.failure_reason is FailureReason.BAD_EXECUTION:
-        at, good = job.completed_at, False
+        good, quality = False, 0
     else:
         return None
     cost = _cost(facts) if did_harm or not good else 0.0
-    return JobOutcome(JobRef(at.timestamp(), job.transaction_id), good, job.attested, cost)
+    return JobOutcome(
+        JobRef(job.outcome_at.timestamp(), job.transaction_id), good, job.attested, cost, quality
+    )
 
 
 def _cost(facts: JobFacts) -> float:

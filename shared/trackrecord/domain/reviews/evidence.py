@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, RootModel
 
 from trackrecord.domain.fields import Choice, Model
+from trackrecord.domain.reviews.evaluations import Evaluation
 from trackrecord.domain.reviews.models import Review, Transaction
 from trackrecord.domain.times import TICK
 
@@ -64,9 +65,9 @@ class TransactionEntry(Model):
         return Change(self.provider_agent, self.received_at, before, after)
 
 
-class _AboutAReview(Model):
+class PolledEntry(Model):
     received_at: datetime
-    transaction: Transaction  # with the review
+    transaction: Transaction  # with the review or the evaluation
     gap: int = 0  # microseconds since the provider's previous entry of these kinds, if there is one
 
     @property
@@ -77,6 +78,8 @@ class _AboutAReview(Model):
     def provider_agent(self) -> str:
         return self.transaction.provider_agent
 
+
+class _AboutAReview(PolledEntry):
     @property
     def review(self) -> Review:
         assert self.transaction.review is not None
@@ -107,7 +110,32 @@ class WithdrawalEntry(_AboutAReview):
         return Change(self.provider_agent, self.received_at, self.transaction, after)
 
 
-class FeedbackEntry(RootModel[Annotated[ReviewEntry | WithdrawalEntry, Field(discriminator="type")]]):
+class EvaluationEntry(PolledEntry):
+    type: Literal["evaluation"]
+    name: str
+    replaces: Evaluation | None = None
+    was_same_owner: bool = False
+    # Stored here alone, and only while the evaluation stands. The entry is at the evaluation's `received_at`.
+    # Nothing is derived from the text, so it can be blanked in place.
+    explanation: str | None = None
+    withdrawn: bool = False  # a later fact: it was replaced, or voided by a hub's record
+
+    @property
+    def evaluation(self) -> Evaluation:
+        found = self.transaction.evaluation(self.name)
+        assert found is not None
+        return found
+
+    def change(self) -> Change:
+        before = self.transaction.with_evaluation(self.name, self.replaces).but(
+            same_owner=self.was_same_owner
+        )
+        return Change(self.provider_agent, self.received_at, before, self.transaction)
+
+
+class FeedbackEntry(
+    RootModel[Annotated[ReviewEntry | WithdrawalEntry | EvaluationEntry, Field(discriminator="type")]]
+):
     """What a provider polls."""
 
     model_config = Model.model_config
@@ -137,5 +165,5 @@ class RequestReceipt(Model):
         return self.received_at + timedelta(days=1)
 
 
-JobEntry = TransactionEntry | ReviewEntry | WithdrawalEntry
+JobEntry = TransactionEntry | ReviewEntry | WithdrawalEntry | EvaluationEntry
 Entry = JobEntry | ProbeEntry | AdjustmentEntry

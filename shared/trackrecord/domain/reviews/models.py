@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -18,6 +18,7 @@ from trackrecord.domain.fields import (
     ShortText,
 )
 from trackrecord.domain.ids import Id
+from trackrecord.domain.reviews.evaluations import Evaluation, Verdict, human_verdict
 from trackrecord.domain.times import Time
 
 
@@ -200,6 +201,38 @@ class Transaction(Model):
     was_hire: bool = False  # until its review named a failure
     review: Review | None = None
     retracted_feedback_id: str | None = None
+    evaluations: tuple[Evaluation, ...] = ()  # by name
+
+    def evaluation(self, name: str) -> Evaluation | None:
+        return next((it for it in self.evaluations if it.name == name), None)
+
+    def with_evaluation(self, name: str, evaluation: Evaluation | None) -> Self:
+        kept = [it for it in self.evaluations if it.name != name] + ([evaluation] if evaluation else [])
+        return self.but(evaluations=tuple(sorted(kept, key=lambda it: it.name)))
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The mean of people's evaluations, else the review, else the mean of the other evaluations."""
+        if self.evaluations:
+            if self.infrastructure_failed:
+                return None
+            if people := human_verdict(self.evaluations):
+                return people
+        if review := self.review:
+            return Verdict(review.quality, not review.is_bad, review.received_at, is_review=True)
+        judges = Verdict.mean_of(self.evaluations)
+        # A job that crashed may well pass a check for rudeness.
+        return None if judges and judges.good and not self.is_hire else judges
+
+    @property
+    def judged_bad(self) -> bool:
+        verdict = self.verdict
+        return verdict is not None and not verdict.good
+
+    @property
+    def outcome_at(self) -> datetime:
+        """An evaluation says how the job went, not when: judging old jobs doesn't make them recent."""
+        return self.review.timestamp if self.review else self.completed_at
 
     @property
     def is_hire(self) -> bool:

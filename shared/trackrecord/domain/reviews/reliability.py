@@ -55,8 +55,8 @@ def _faults(job: Transaction | None) -> set[str]:
     faults = set()
     if job and job.failure_reason is FailureReason.BAD_EXECUTION:
         faults.add("bad execution")
-    if job and job.review and job.review.is_bad:
-        faults.add("bad review")
+    if job and job.judged_bad:
+        faults.add("bad verdict")
     return faults
 
 

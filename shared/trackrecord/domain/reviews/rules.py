@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, Forbidden, Invalid
+from trackrecord.domain.reviews.evaluations import GOOD_SCORE
 from trackrecord.domain.reviews.models import (
     CostValue,
     FailureReason,
@@ -17,7 +18,6 @@ from trackrecord.domain.reviews.models import (
 )
 from trackrecord.domain.times import refuse_future
 
-GOOD_SCORE = 0.5
 MAX_SELF_REPORT_AGE = timedelta(days=30)
 
 _IMPLIED_BY_RATING: dict[int, tuple[Quality, Reuse, CostValue]] = {
@@ -92,6 +92,7 @@ def overrides(recorded: Transaction, reported: Transaction) -> bool:
 
 
 def voids_review(recorded: Transaction, attested: Transaction) -> bool:
+    """The job's evaluations go with it."""
     same_job = (recorded.provider_agent, recorded.skill_id) == (attested.provider_agent, attested.skill_id)
     return attested.infrastructure_failed or not same_job
 

@@ -76,14 +76,17 @@ class Point(NamedTuple):
 
 
 def kinds_touched_by(job: Transaction) -> list[SignalKind]:
-    """Every transaction counts towards the timeout share; a review counts towards the kinds that it shows."""
+    """Every transaction counts towards the timeout share; a verdict, towards the kinds that it shows."""
     kinds = [SignalKind.CHRONIC_TIMEOUT]
-    if review := job.review:
-        if review.is_bad or review.result_quality is Quality.FAILED:
-            kinds.append(SignalKind.FAILURE_PATTERN)
+    verdict, review = job.verdict, job.review
+    if verdict is None:
+        return kinds
+    if not verdict.good or (verdict.is_review and review and review.result_quality is Quality.FAILED):
+        kinds.append(SignalKind.FAILURE_PATTERN)
+    if review:
         if review.cost_value_ratio is CostValue.OVERPRICED:
             kinds.append(SignalKind.LOWER_PRICE)
-        if review.rating == 5 and review.would_reuse is True and review.was_rated:
+        if review.rating == 5 and review.would_reuse is True and review.was_rated and verdict.good:
             kinds.append(SignalKind.HIGH_PERFORMER)
     return kinds
 
@@ -102,14 +105,14 @@ class SignalState(Model):
         return self.but(points=(), traffic={}, quiet_since=at)
 
     def counting(self, job: Transaction, sign: int, now: datetime) -> Self:
-        review = None if self.kind is SignalKind.CHRONIC_TIMEOUT else job.review
-        received, at = (
-            (review.received_at, review.timestamp) if review else (job.received_at, job.completed_at)
-        )
+        # Only failures are told by evaluations too.
+        basis = job.verdict if self.kind is SignalKind.FAILURE_PATTERN else job.review
+        basis = None if self.kind is SignalKind.CHRONIC_TIMEOUT else basis
+        received, at = (basis.received_at, job.outcome_at) if basis else (job.received_at, job.completed_at)
         if received <= self.quiet_since or at < now - self._window:
             return self
         point = Point(int(at.timestamp()), job.requester_agent, job.transaction_id, job.attested)
-        if review:
+        if basis:
             return self._with_point(point, sign)
         timed_out = job.failure_reason is FailureReason.TIMEOUT
         state = self._with_traffic(point.at, sign, sign * timed_out, now)

@@ -1,13 +1,20 @@
 """What callers get back about transactions and reviews."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from trackrecord.domain.fields import Model
 from trackrecord.domain.paging import Paged
-from trackrecord.domain.reviews.evidence import AdjustmentEntry, Reply, ReviewEntry, WithdrawalEntry
+from trackrecord.domain.reviews.evaluations import Source
+from trackrecord.domain.reviews.evidence import (
+    AdjustmentEntry,
+    EvaluationEntry,
+    Reply,
+    ReviewEntry,
+    WithdrawalEntry,
+)
 from trackrecord.domain.reviews.models import CostValue, FailureReason, JobFacts, Quality, Reuse, Transaction
 from trackrecord.domain.reviews.pending import PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
@@ -111,9 +118,54 @@ class Retraction(Model):
         )
 
 
+class JobEvaluation(Model):
+    transaction_id: str
+    requester_agent: str
+    provider_agent: str
+    skill_id: str
+    name: str
+    source: Source
+    success: bool | None
+    score: float | None
+    explanation: str | None
+    received_at: datetime
+
+    @classmethod
+    def of(cls, entry: EvaluationEntry) -> Self:
+        return cls(**_evaluation_fields(entry))
+
+
+class Outcome(Model):
+    success: bool
+    score: float
+
+
+class EvaluationReceipt(JobEvaluation):
+    outcome: Outcome | None = Field(
+        description="What the job's verdicts came to with this one. Null if none counts, as after a timeout."
+    )
+
+    @classmethod
+    def of(cls, entry: EvaluationEntry) -> Self:
+        verdict = entry.transaction.verdict
+        outcome = Outcome(success=verdict.good, score=verdict.quality) if verdict else None
+        return cls(**_evaluation_fields(entry), outcome=outcome)
+
+
+def _evaluation_fields(entry: EvaluationEntry) -> dict[str, Any]:
+    return {
+        **entry.transaction.pick("transaction_id", "requester_agent", "provider_agent", "skill_id"),
+        **entry.evaluation.pick("name", "source", "success", "score", "received_at"),
+        "explanation": entry.explanation,
+    }
+
+
 class Poll(Paged):
     feedbacks: list[FullFeedback]
     retractions: list[Retraction]
+    evaluations: list[JobEvaluation] = Field(
+        default=[], description="A later one for the same job and name replaces the earlier."
+    )
     next_cursor: str = Field(description="Always given: keep it for the next poll.")
 
 

@@ -57,6 +57,7 @@ COVERED = (
     Coverage("customer", reviews.RELATIONSHIPS),
     Coverage("experience", reviews.EXPERIENCES, _in_sort_key),
     Coverage("pending entry", reviews.PENDING, _in_value),
+    Coverage("judge's tally", reviews.JUDGE_TALLIES),
     Coverage("totals mark", reviews.MARKS),
     Coverage("daily total", reviews.DAYS),
     Coverage("week to summarise", reviews.STALE_WEEKS),

@@ -11,6 +11,7 @@ from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reviews.evidence import (
     Entry,
+    EvaluationEntry,
     FeedbackEntry,
     JobEntry,
     ReviewEntry,
@@ -38,8 +39,9 @@ from trackrecord.storage.layout import ItemKind, key
 from trackrecord.storage.port import Item, Key, Table
 from trackrecord.storage.unit_of_work import UnitOfWork
 
-# An entry changes at most about 20 items, and a commit holds 100.
+# An entry changes at most about 20 items and 20 judges' tallies, and a commit holds 100.
 _ENTRIES_PER_COMMIT = 4
+_EVALUATED_PER_COMMIT = 2
 _RATERS_PER_COMMIT = 90
 _FROM_HISTORIES: dict[type[Model], tuple[str, ...]] = {
     DomainRecord: ("pooled",),
@@ -104,6 +106,8 @@ class LogReplay:
                 return value.but(reliability=found.reliability)
             case FeedbackEntry(root=ReviewEntry()) if found and isinstance(found.root, ReviewEntry):
                 return FeedbackEntry(value.root.but(reply=found.root.reply))
+            case FeedbackEntry(root=EvaluationEntry()) if found and isinstance(found.root, EvaluationEntry):
+                return FeedbackEntry(value.root.but(**found.root.pick("withdrawn", "explanation")))
         return value
 
     @property
@@ -123,7 +127,9 @@ class LogReplay:
             and work.get(reviews.feedback_entry(job.provider_agent, job.review.received_at)) is None
         ):
             return stored.overall.reviews > replayed.reviews
-        return False
+        return any(
+            self.through < it.received_at <= stored.last_receipt for it in job.evaluations
+        )  # An earlier one would have broken the chain of entries.
 
     def _append_new_entries(self) -> None:
         work = self._live.work()
@@ -136,7 +142,10 @@ class LogReplay:
         if key(self._provider) != self.owner:
             raise DamagedEvidence("An entry names another provider.")
         for entries in batches(news, _ENTRIES_PER_COMMIT):
-            self._scratch.transact(_append_again, entries)
+            jobs = (job for it in entries if isinstance(it, JobEntry) for job, _ in it.change().sides())
+            is_evaluated = any(job.evaluations for job in jobs)
+            for some in batches(entries, _EVALUATED_PER_COMMIT if is_evaluated else _ENTRIES_PER_COMMIT):
+                self._scratch.transact(_append_again, some)
         self.through = newest.received_at
 
     def _run_totals(self, provider: str, mark: TotalsMark | None) -> None:

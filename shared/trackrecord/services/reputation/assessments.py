@@ -98,7 +98,7 @@ def _incidents(
         kind: work.get(reputation.incidents(agent_id, domain, kind)) or IncidentLog() for kind in IncidentKind
     }
     for job in reviewed:
-        if job.review and job.review.is_bad and job.domain == domain:
+        if job.review and job.review.is_bad and job.judged_bad and job.domain == domain:
             logs[IncidentKind.FAILURE] = logs[IncidentKind.FAILURE].adding(
                 Incident.of(job), job.review.received_at
             )

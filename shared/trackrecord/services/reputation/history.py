@@ -54,4 +54,4 @@ def _reconstructed(work: UnitOfWork, record: DomainRecord, before: date) -> list
 
 
 def _time(job: Transaction) -> datetime:
-    return job.review.timestamp if job.review else job.completed_at
+    return job.outcome_at

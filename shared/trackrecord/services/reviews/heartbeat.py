@@ -5,7 +5,7 @@ from functools import partial
 
 from trackrecord.domain.agents import DEFAULT_HEARTBEAT_SECONDS, Caller
 from trackrecord.domain.paging import PageRequest
-from trackrecord.domain.reviews.evidence import FeedbackEntry, ReviewEntry, WithdrawalEntry
+from trackrecord.domain.reviews.evidence import EvaluationEntry, FeedbackEntry, ReviewEntry, WithdrawalEntry
 from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import reliability_of
@@ -16,6 +16,7 @@ from trackrecord.domain.reviews.views import (
     Feedback,
     FullFeedback,
     Heartbeat,
+    JobEvaluation,
     Poll,
     Retraction,
     SkillFeedback,
@@ -38,6 +39,9 @@ def poll(context: Context, caller: Caller, recipient: str, since: datetime | Non
     return Poll(
         feedbacks=feedbacks,
         retractions=[Retraction.of(entry) for entry in entries if isinstance(entry, WithdrawalEntry)],
+        evaluations=[
+            JobEvaluation.of(it) for it in entries if isinstance(it, EvaluationEntry) and not it.withdrawn
+        ],
         count=len(feedbacks),
         next_cursor=listed.cursor,
         has_more=listed.has_more,

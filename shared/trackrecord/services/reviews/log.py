@@ -5,14 +5,17 @@ from datetime import datetime
 from typing import TypeVar
 
 from trackrecord.domain.errors import Conflict
+from trackrecord.domain.reviews.evaluations import Evaluation
 from trackrecord.domain.reviews.evidence import (
     AdjustmentEntry,
     Entry,
+    EvaluationEntry,
+    FeedbackEntry,
     JobEntry,
+    PolledEntry,
     ProbeEntry,
     RequestReceipt,
     ReviewEntry,
-    WithdrawalEntry,
 )
 from trackrecord.domain.reviews.models import Review, Transaction
 from trackrecord.domain.times import TICK
@@ -66,7 +69,7 @@ def append_once(
 
 def _chained(work: UnitOfWork, entry: Entry) -> Entry:
     """An entry that is polled names the one before it, so that a poll can tell when it has missed one."""
-    if not isinstance(entry, ReviewEntry | WithdrawalEntry):
+    if not isinstance(entry, PolledEntry):
         return entry
     state = provider_state_of(work, entry.provider_agent)
     work.put(reviews.provider_state(entry.provider_agent), state.but(last_feedback=entry.received_at))
@@ -79,6 +82,20 @@ def logged_review(work: UnitOfWork, job: Transaction, review: Review) -> ReviewE
         raise WriteConflict  # The commit that made the review shows only in part as yet.
     assert isinstance(logged.root, ReviewEntry)
     return logged.root
+
+
+def logged_evaluation(work: UnitOfWork, job: Transaction, evaluation: Evaluation) -> EvaluationEntry:
+    logged = work.get(reviews.feedback_entry(job.provider_agent, evaluation.received_at))
+    if logged is None:
+        raise WriteConflict  # The commit that made the evaluation shows only in part as yet.
+    assert isinstance(logged.root, EvaluationEntry)
+    return logged.root
+
+
+def withdraw_evaluation(work: UnitOfWork, job: Transaction, evaluation: Evaluation) -> None:
+    """Its explanation goes, so that a job leads to every explanation that is stored about it."""
+    entry = logged_evaluation(work, job, evaluation).but(withdrawn=True, explanation=None)
+    work.put(reviews.feedback_entry(job.provider_agent, evaluation.received_at), FeedbackEntry(entry))
 
 
 def annotate_review(work: UnitOfWork, job: Transaction, review: Review, **notes: object) -> ReviewEntry:

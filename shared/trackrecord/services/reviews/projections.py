@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from trackrecord.domain.reviews.counts import NOTHING
+from trackrecord.domain.reviews.evaluators import tally_changes
 from trackrecord.domain.reviews.evidence import (
     AdjustmentEntry,
     Change,
@@ -130,7 +131,23 @@ def _update_pending(work: UnitOfWork, change: Change) -> None:
         work.overwrite(reviews.pending(entry), entry)
 
 
+def _judge_reads(change: Change) -> list[Ref[Any]]:
+    return [reviews.judge_tally(addition) for addition in tally_changes(change)]
+
+
+def _update_judges(work: UnitOfWork, change: Change) -> None:
+    for addition in tally_changes(change):
+        ref = reviews.judge_tally(addition)
+        stored = work.get(ref)
+        tally = addition.but(counts=stored.counts.plus(addition.counts)) if stored else addition
+        if tally.counts.jobs:
+            work.put(ref, tally)
+        else:
+            work.delete(ref)
+
+
 _PROJECTIONS = (
+    Projection(_judge_reads, _update_judges),
     Projection(_reliability_reads, _update_reliability),
     Projection(_experience_reads, _update_experience),
     Projection(_signal_reads, _update_signals),

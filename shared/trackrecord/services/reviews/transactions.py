@@ -15,7 +15,13 @@ from trackrecord.domain.reviews.views import RecordedTransaction
 from trackrecord.services.agents import first_parties
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
-from trackrecord.services.reviews.log import annotate_review, append_entries, append_once, next_received_at
+from trackrecord.services.reviews.log import (
+    annotate_review,
+    append_entries,
+    append_once,
+    next_received_at,
+    withdraw_evaluation,
+)
 from trackrecord.storage import agents, reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
@@ -39,7 +45,7 @@ def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
     return work.get(reviews.transaction(report.requester_agent, report.transaction_id))
 
 
-def within_one_owner(work: UnitOfWork, report: JobReport) -> bool:
+def within_one_owner(work: UnitOfWork, report: JobReport | Transaction) -> bool:
     """A first party may hire and review its owner's other agents like anyone else's."""
     requester, provider = report.requester_agent, report.provider_agent
     return not first_parties(work, [requester]) and share_an_owner(
@@ -128,6 +134,14 @@ def _override(
         annotate_review(work, recorded, recorded.review, withdrawn="voided")
         log_review_event(work, "feedback_voided", caller, recorded, now)
         recorded = recorded.but(review=None)
+    if rules.voids_review(recorded, job):
+        work.prefetch(
+            reviews.feedback_entry(recorded.provider_agent, it.received_at) for it in recorded.evaluations
+        )
+        for evaluation in recorded.evaluations:
+            withdraw_evaluation(work, recorded, evaluation)
+    else:
+        job = job.but(evaluations=recorded.evaluations)
     job = job.but(review=recorded.review, retracted_feedback_id=recorded.retracted_feedback_id)
     if job.provider_agent == recorded.provider_agent:
         job = job.but(received_at=recorded.received_at)

@@ -1,0 +1,110 @@
+"""Adding a verdict to a job, and comparing judges with people."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from itertools import groupby, islice
+from typing import Any
+
+from trackrecord.domain.agents import Caller
+from trackrecord.domain.errors import Forbidden, Invalid, NotFound
+from trackrecord.domain.ids import normalise_id
+from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
+from trackrecord.domain.reviews.evaluations import MAX_EVALUATIONS, Evaluation, EvaluationSubmission
+from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList, JudgeCounts
+from trackrecord.domain.reviews.evidence import EvaluationEntry
+from trackrecord.domain.reviews.models import Transaction
+from trackrecord.domain.reviews.views import EvaluationReceipt
+from trackrecord.services.context import Context
+from trackrecord.services.reviews.log import (
+    append_entries,
+    logged_evaluation,
+    next_received_at,
+    withdraw_evaluation,
+)
+from trackrecord.services.reviews.transactions import first_reads, within_one_owner
+from trackrecord.storage import reviews
+from trackrecord.storage.layout import Ref
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+
+def job_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
+    try:
+        return [reviews.transaction(normalise_id(sent["requester_agent"]), sent["transaction_id"])]
+    except (KeyError, TypeError, ValueError):
+        return []
+
+
+def submit_evaluation(
+    context: Context, caller: Caller, transaction_id: str, submission: EvaluationSubmission
+) -> EvaluationReceipt:
+    requester = submission.requester_agent or caller.agent_id
+    if not caller.attests and caller.agent_id != requester:
+        raise Forbidden("not_the_requester", "Only a job's requester, a hub or an operator may evaluate it.")
+
+    def submit(work: UnitOfWork) -> EvaluationEntry:
+        job = work.get(reviews.transaction(requester, transaction_id))
+        if job is None:
+            raise NotFound(
+                "transaction_not_found",
+                f"{requester!r} has no job {transaction_id!r}. Record or review the job first, "
+                "or name its requester.",
+            )
+        return add_evaluation(work, job, submission, context.clock())
+
+    return EvaluationReceipt.of(context.transact(submit))
+
+
+def add_evaluation(
+    work: UnitOfWork,
+    job: Transaction,
+    submission: EvaluationSubmission,
+    now: datetime,
+    observed_at: datetime | None = None,
+) -> EvaluationEntry:
+    """The entry that now stands for the name. A repeat adds none, nor does an older observation."""
+    work.prefetch(first_reads(job.pick("transaction_id", "requester_agent", "provider_agent")))
+    said, explanation = submission.pick("name", "source", "success", "score"), submission.explanation or None
+    earlier = job.evaluation(submission.name)
+    if earlier:
+        logged = logged_evaluation(work, job, earlier)
+        is_repeat = earlier.pick(*said) == said and logged.explanation == explanation
+        if observed_at <= (earlier.observed_at or earlier.received_at) if observed_at else is_repeat:
+            return logged
+    elif len(job.evaluations) >= MAX_EVALUATIONS:
+        why = f"a job takes {MAX_EVALUATIONS} evaluations, and this one has that many under other names"
+        raise Invalid.field("name", why, "too_many_evaluations")
+    if within_one_owner(work, job):
+        raise Invalid(
+            "same_owner_review",
+            "Agents of one owner can't evaluate each other, unless the requester is marked trusted.",
+        )
+    if earlier:
+        withdraw_evaluation(work, job, earlier)
+    received_at = next_received_at(work, job.provider_agent, now)
+    evaluation = Evaluation(**said, received_at=received_at, observed_at=observed_at)
+    entry = EvaluationEntry(
+        type="evaluation",
+        received_at=received_at,
+        transaction=job.with_evaluation(submission.name, evaluation).but(same_owner=False),
+        name=submission.name,
+        replaces=earlier,
+        was_same_owner=job.same_owner,
+        explanation=explanation,
+    )
+    append_entries(work, entry)
+    return entry
+
+
+def list_evaluators(context: Context, requester: str | None, page: PageRequest) -> EvaluatorList:
+    span = reviews.judge_tallies(after=read_cursor("evaluators", page.cursor))
+    tallies = (it for it in context.work().each(span) if requester in (None, it.requester_agent))
+    judges = groupby(tallies, key=lambda it: (it.name, it.source))
+    found = []
+    for (name, source), parts in islice(judges, page.limit):
+        counts = JudgeCounts()
+        for part in parts:
+            counts = counts.plus(part.counts)
+        found.append(Evaluator.of(name, source, counts))
+    has_more = next(judges, None) is not None
+    cursor = write_cursor("evaluators", reviews.judge(found[-1].name, found[-1].source)) if has_more else None
+    return EvaluatorList(evaluators=found, count=len(found), next_cursor=cursor, has_more=has_more)

@@ -148,6 +148,9 @@ Resources:
         SubmitReview:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: /api/feedback}
+        SubmitReviews:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/feedback/batch}
         SubmitReviewByUrlKey:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/k/{key}/api/feedback"}

@@ -36,9 +36,9 @@ class MeteredStore(SqliteStore):
             after = write.item if isinstance(write, Put) else before if isinstance(write, Check) else None
             self.write_units += write_units(before, after)
 
-    def increment(self, key: Key, ttl: int) -> int:
+    def increment(self, key: Key, ttl: int, by: int = 1) -> int:
         self.write_units += 1
-        return super().increment(key, ttl)
+        return super().increment(key, ttl, by)
 
 
 def write_units(before: Item | None, after: Item | None) -> int:

@@ -1,5 +1,8 @@
 """Evidence comes in: transactions, reviews, retractions, replies, probes and adjustments."""
 
+from functools import partial
+
+from trackrecord.domain.reviews.batches import MAX_BATCH_BYTES, BatchResults, ReviewBatch
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.models import (
     AvailabilityProbe,
@@ -9,12 +12,16 @@ from trackrecord.domain.reviews.models import (
 )
 from trackrecord.domain.reviews.signals import AdjustmentRequest
 from trackrecord.domain.reviews.views import FullFeedback, Receipt, RecordedTransaction, Retraction, Skipped
-from trackrecord.services.reviews import submission, transactions
+from trackrecord.services.reviews import batches, submission, transactions
 from trackrecord.web.api import Access, Api
+from trackrecord.web.batches import answer_each
+from trackrecord.web.body import BodyRules
 from trackrecord.web.parameters import PathId, query_id
 
 api = Api()
 handler = api.handle
+
+_REVIEW_STATUSES: dict[type, int] = {Receipt: 201, Skipped: 200}
 
 
 @api.endpoint("POST /api/transactions", status=201, prefetch=transactions.first_reads)
@@ -28,13 +35,23 @@ def record_transaction(body: TransactionReport) -> RecordedTransaction:
 
 @api.endpoint(
     "POST /api/feedback",
-    status={Receipt: 201, Skipped: 200},
+    status=_REVIEW_STATUSES,
     url_key=True,
     prefetch=transactions.first_reads,
 )
 def submit_review(body: ReviewSubmission) -> Receipt | Skipped:
     """Review a job"""
     return submission.submit_review(api.service, api.caller, body)
+
+
+@api.endpoint("POST /api/feedback/batch", body=BodyRules(MAX_BATCH_BYTES, parts="reviews"))
+def submit_reviews(body: ReviewBatch) -> BatchResults:
+    """Review up to 500 jobs
+
+    Each result, in order, has the status and body that the review would get alone. The body may be 1 MB.
+    """
+    submit = partial(batches.submit_reviews, api.service, api.caller)
+    return answer_each(api, ReviewSubmission, body.reviews, submit, _REVIEW_STATUSES)
 
 
 @api.endpoint("DELETE /api/transactions/{transaction_id}/feedback")

@@ -55,7 +55,8 @@ def test_a_bad_body_is_refused_even_in_a_field_that_nobody_reads(stage, scene, a
             name: ask.send(stage, scene, content=it, headers=headers).status for name, it in bodies.items()
         }
         assert answers == dict.fromkeys(bodies, 400)
-        oversized = with_member(ask, scene, "extra", b'"%s"' % (b"x" * 256 * 1024))
+        kilobytes = 1024 if ask.route.endswith("/batch") else 256
+        oversized = with_member(ask, scene, "extra", b'"%s"' % (b"x" * kilobytes * 1024))
         assert ask.send(stage, scene, content=oversized, headers=headers).status == 413
     assert stage.stored() == before
 

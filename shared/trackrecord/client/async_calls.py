@@ -58,6 +58,7 @@ from trackrecord.domain.reputation.views import (
     ScoreHistory,
     SeedList,
 )
+from trackrecord.domain.reviews.batches import BatchResult, BatchResults
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
@@ -238,6 +239,12 @@ class AsyncReviewCalls(AsyncAgentCalls):
             return Reviewed("skipped", reason=self.parse(Skipped, response).reason)
         receipt = self.parse(Receipt, response)
         return Reviewed("submitted", receipt.feedback_id, receipt.received_at)
+
+    async def submit_batch(self, reviews: Iterable[Mapping[str, object]]) -> list[BatchResult]:
+        """Up to 500 of the API's review bodies in one request. A refused one is a result, and no error."""
+        return (
+            await self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)})
+        ).results
 
     async def retract(self, transaction_id: str, requester: str | None = None) -> str:
         """Returns the id of the review that is now retracted."""

@@ -1,13 +1,14 @@
 """Transactions, reviews, the heartbeat and reliability. `agent_id` defaults to the key's own agent."""
 
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, TypedDict, Unpack
 
 from trackrecord.client.agents import AgentCalls
 from trackrecord.client.connection import ApiError, path
+from trackrecord.domain.reviews.batches import BatchResult, BatchResults
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
@@ -100,6 +101,10 @@ class ReviewCalls(AgentCalls):
             return Reviewed("skipped", reason=self.parse(Skipped, response).reason)
         receipt = self.parse(Receipt, response)
         return Reviewed("submitted", receipt.feedback_id, receipt.received_at)
+
+    def submit_batch(self, reviews: Iterable[Mapping[str, object]]) -> list[BatchResult]:
+        """Up to 500 of the API's review bodies in one request. A refused one is a result, and no error."""
+        return self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)}).results
 
     def retract(self, transaction_id: str, requester: str | None = None) -> str:
         """Returns the id of the review that is now retracted."""

@@ -38,13 +38,18 @@ def authenticate(context: Context, key: str, scope: KeyScope, prefetch: Sequence
 
 def count_write(context: Context, caller: Caller) -> None:
     """Counted outside the commit, so that refused writes count too and the counter never causes a retry."""
-    if caller.role is not Role.AGENT:
-        return
+    for refusal in count_more_writes(context, caller, 1):
+        raise refusal
+
+
+def count_more_writes(context: Context, caller: Caller, writes: int) -> list[RateLimited]:
+    """For a request that holds several. Returns a refusal for each of them that is past the limit."""
+    if caller.role is not Role.AGENT or writes < 1:
+        return []
     minute, second = divmod(int(context.clock().timestamp()), 60)
-    count = context.store.increment(agents.write_count(caller.key_id, minute), ttl=(minute + 2) * 60)
-    if count > context.settings.writes_per_minute:
-        raise RateLimited(
-            "rate_limited",
-            f"A key may write {context.settings.writes_per_minute} times a minute. Wait and send it again.",
-            retry_after=60 - second,
-        )
+    limit = context.settings.writes_per_minute
+    count = context.store.increment(agents.write_count(caller.key_id, minute), (minute + 2) * 60, writes)
+    if count <= limit:
+        return []
+    message = f"A key may write {limit} times a minute. Wait and send it again."
+    return [RateLimited("rate_limited", message, retry_after=60 - second)] * min(writes, count - limit)

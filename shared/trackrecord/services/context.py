@@ -44,19 +44,25 @@ class Context:
 
     def transact(self, use_case: Callable[Concatenate[UnitOfWork, P], T], *args: P.args, **kw: P.kwargs) -> T:
         """Run a use case and commit its writes; if another writer got there first, run it again."""
-        for attempt in range(COMMIT_ATTEMPTS):
+        conflicts = 0
+        while True:
             work = self.work()
             try:
                 result = use_case(work, *args, **kw)
                 work.commit()
             except WriteConflict:
-                if seconds_left() < 2 * _MAX_PAUSE_SECONDS:
-                    break
-                time.sleep(random.uniform(0, min(_MAX_PAUSE_SECONDS, 0.002 * 2**attempt)))
+                conflicts += 1
+                wait_to_retry(conflicts)
             else:
                 return result
+
+
+def wait_to_retry(conflicts: int) -> None:
+    """After so many conflicts in a row, pause or give up."""
+    if conflicts >= COMMIT_ATTEMPTS or seconds_left() < 2 * _MAX_PAUSE_SECONDS:
         raise Unavailable(
             "too_much_contention",
             "Too many requests are changing the same thing. Nothing was stored; send it again.",
             retry_after=1,
         )
+    time.sleep(random.uniform(0, min(_MAX_PAUSE_SECONDS, 0.001 * 2**conflicts)))

@@ -115,13 +115,13 @@ class DynamoStore:
         with time_limit(_MAX_COMMIT_SECONDS):
             self._transact(writes)
 
-    def increment(self, key: Key, ttl: int) -> int:
+    def increment(self, key: Key, ttl: int, by: int = 1) -> int:
         request = {
             "TableName": self._names[key.table],
             "Key": _key(key),
-            "UpdateExpression": "ADD writes :one SET #ttl = :ttl",
+            "UpdateExpression": "ADD writes :by SET #ttl = :ttl",
             "ExpressionAttributeNames": {"#ttl": "ttl"},
-            "ExpressionAttributeValues": {":one": {"N": "1"}, ":ttl": {"N": str(ttl)}},
+            "ExpressionAttributeValues": {":by": {"N": str(by)}, ":ttl": {"N": str(ttl)}},
             "ReturnValues": "ALL_NEW",
         }
         return int(self._call(self._client.update_item, request)["Attributes"]["writes"]["N"])

@@ -147,8 +147,8 @@ class Store(Protocol):
     def commit(self, writes: Sequence[Write]) -> None:
         """All of the writes, durably, or none and `WriteConflict`. After `Unavailable`, either."""
 
-    def increment(self, key: Key, ttl: int) -> int:
-        """Count one more in the usage table, and return the count."""
+    def increment(self, key: Key, ttl: int, by: int = 1) -> int:
+        """Add to a count in the usage table, and return it."""
 
     def scan(self, table: Table) -> Iterator[Item]:
         """For export and rebuild. No request or job scans."""

@@ -121,7 +121,11 @@ def relationship(provider: str, requester: str) -> Ref[Relationship]:
 
 
 def experience(job: Transaction) -> Ref[Experience]:
-    return EXPERIENCES.at(job.requester_agent, sort=(job.provider_agent, job.skill_id))
+    return experience_with(job.requester_agent, job.provider_agent, job.skill_id)
+
+
+def experience_with(requester: str, provider: str, skill_id: str) -> Ref[Experience]:
+    return EXPERIENCES.at(requester, sort=(provider, skill_id))
 
 
 def experiences_of(requester: str) -> Range[Experience]:

@@ -49,8 +49,8 @@ _UPSERT = f"""INSERT INTO items ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 
     ON CONFLICT (tbl, pk, sk) DO UPDATE SET (data, rev, listing_pk, listing_sk, lookup_pk, lookup_sk, ttl, v)
     = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"""
 _INCREMENT = f"""INSERT INTO items (tbl, pk, sk, data, rev, ttl, v)
-    VALUES (?, ?, ?, 1, '', ?, {FORMAT_VERSION})
-    ON CONFLICT (tbl, pk, sk) DO UPDATE SET data = data + 1 RETURNING data"""
+    VALUES (?, ?, ?, ?, '', ?, {FORMAT_VERSION})
+    ON CONFLICT (tbl, pk, sk) DO UPDATE SET data = data + ?4 RETURNING data"""
 
 
 class SqliteStore:
@@ -112,12 +112,12 @@ class SqliteStore:
         if any(key.table is Table.MEMORIES for key in deleted):
             self._empty_the_write_ahead_log()
 
-    def increment(self, key: Key, ttl: int) -> int:
+    def increment(self, key: Key, ttl: int, by: int = 1) -> int:
         with self._database() as db:
             # A count that a power cut loses does no harm, so it doesn't wait for the disk.
             db.execute("PRAGMA synchronous = NORMAL")
             try:
-                return int(db.execute(_INCREMENT, (*key, ttl)).fetchall()[0][0])
+                return int(db.execute(_INCREMENT, (*key, by, ttl)).fetchall()[0][0])
             finally:
                 db.execute("PRAGMA synchronous = FULL")
 

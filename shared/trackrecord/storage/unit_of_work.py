@@ -4,12 +4,13 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Generic, TypedDict
+from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
 
 from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
 from trackrecord.storage.layout import DUE_SHARDS, ItemKind, M, Range, Ref, key, stamp
 from trackrecord.storage.port import (
     HIGHEST,
+    MAX_COMMIT_ITEMS,
     Check,
     Condition,
     Delete,
@@ -17,11 +18,15 @@ from trackrecord.storage.port import (
     Index,
     Item,
     Key,
+    Page,
     Put,
     Query,
     Store,
     Write,
 )
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Paging(TypedDict):
@@ -41,13 +46,24 @@ class Listed(Generic[M]):
         return Paging(count=len(self.values), next_cursor=cursor, has_more=self.has_more)
 
 
+class CommitFirst(Exception):
+    """A step can't share a commit with the steps before it. It has left no writes."""
+
+
+class _Staged(NamedTuple):
+    kind: ItemKind[Any]
+    value: Any  # None deletes the item
+    expect: Condition
+
+
 class UnitOfWork:
     def __init__(self, store: Store, preloaded: Mapping[Key, Item | None] | None = None) -> None:
         self._store = store
         self._read: dict[Key, Item | None] = dict(preloaded or {})
         self._values: dict[Key, Any] = {}
         self._to_prefetch: list[Key] = []
-        self._written: dict[Key, tuple[ItemKind[Any], Condition]] = {}
+        self._written: dict[Key, _Staged] = {}
+        self._before_step: dict[Key, _Staged] = {}
         self._checked: set[Key] = set()
 
     def prefetch(self, refs: Iterable[Ref[Any]]) -> None:
@@ -56,12 +72,17 @@ class UnitOfWork:
 
     def get(self, ref: Ref[M]) -> M | None:
         """The value as this unit of work has left it. Each item is read from the store once."""
-        if ref.key not in self._values:
-            if ref.key not in self._read:
-                self._fetch(ref.key)
-            item = self._read[ref.key]
-            self._values[ref.key] = item and ref.kind.decode(item)
-        value: M | None = self._values[ref.key]
+        at = ref.key
+        value: M | None
+        if staged := self._written.get(at):
+            value = staged.value
+        elif at in self._values:
+            value = self._values[at]
+        else:
+            if at not in self._read:
+                self._fetch(at)
+            item = self._read[at]
+            value = self._values[at] = item and ref.kind.decode(item)
         return value
 
     def page(
@@ -73,7 +94,7 @@ class UnitOfWork:
         """
         name = span.name
         query = replace(span.query, after=read_cursor(name, request.cursor), limit=request.limit)
-        items, has_more = self._store.query(query)
+        items, has_more = self._query(query)
         values = self._decode(span, items)
         positions = [query.after or query.low, *map(query.position_of, items)]
         end = len(items)
@@ -92,7 +113,7 @@ class UnitOfWork:
 
     def first(self, span: Range[M], limit: int) -> list[M]:
         """Up to `limit` values from one query; fewer if they pass 1 MB."""
-        return self._decode(span, self._store.query(replace(span.query, limit=limit)).items)
+        return self._decode(span, self._query(replace(span.query, limit=limit)).items)
 
     def each(self, span: Range[M]) -> Iterator[M]:
         """The whole range in flat memory. To change a value, `get` it first."""
@@ -128,21 +149,39 @@ class UnitOfWork:
         self.get(ref)
         self._checked.add(ref.key)
 
+    def step(self, use_case: Callable[["UnitOfWork", T], R], given: T) -> R:
+        """Run one of several use cases that share a commit. If it raises, its writes alone are dropped."""
+        self._before_step, checked = self._written.copy(), self._checked.copy()
+        try:
+            result = use_case(self, given)
+            if self._before_step and len(self._written) + len(self._checked) > MAX_COMMIT_ITEMS:
+                raise CommitFirst
+        except Exception:
+            self._written, self._checked = self._before_step, checked
+            raise
+        finally:
+            self._before_step = {}
+        return result
+
     def commit(self) -> None:
+        """The unit can go on afterwards, as if it had read what it wrote."""
         rev = secrets.token_urlsafe(8)
-        writes: list[Write] = []
-        for at, (kind, expect) in self._written.items():
-            value = self._values[at]
-            writes.append(Delete(at, expect) if value is None else Put(kind.encode(at, value, rev), expect))
+        writes: list[Write] = [
+            Delete(at, expect) if value is None else Put(kind.encode(at, value, rev), expect)
+            for at, (kind, value, expect) in self._written.items()
+        ]
         if writes:
             checks = [
                 Check(at, self._as_read(at, Expect.ABSENT)) for at in self._checked - self._written.keys()
             ]
             self._store.commit([*writes, *checks])
+        for write, (at, staged) in zip(writes, self._written.items(), strict=True):
+            self._read[at], self._values[at] = write.item if isinstance(write, Put) else None, staged.value
+        self._written, self._checked = {}, set()
 
     def _stage(self, ref: Ref[Any], value: object, expect: Condition) -> None:
-        self._values[ref.key] = value
-        self._written.setdefault(ref.key, (ref.kind, expect))
+        earlier = self._written.get(ref.key)
+        self._written[ref.key] = _Staged(ref.kind, value, earlier.expect if earlier else expect)
 
     def _as_read(self, at: Key, otherwise: Expect) -> Condition:
         if at not in self._read:
@@ -156,9 +195,14 @@ class UnitOfWork:
         found = self._store.get_many(keys)
         self._read.update({at: found.get(at) for at in keys})
 
+    def _query(self, query: Query) -> Page:
+        if any(at.pk == query.partition for at in self._before_step):
+            raise CommitFirst  # The range would lack what the earlier steps wrote.
+        return self._store.query(query)
+
     def _pages(self, query: Query) -> Iterator[list[Item]]:
         while True:
-            page = self._store.query(query)
+            page = self._query(query)
             yield page.items
             if not page.has_more:
                 return

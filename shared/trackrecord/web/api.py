@@ -25,7 +25,7 @@ from trackrecord.services.context import Context
 from trackrecord.storage.deadline import time_limit
 from trackrecord.storage.layout import Ref
 from trackrecord.web import runtime
-from trackrecord.web.body import read_json
+from trackrecord.web.body import ONE_OBJECT, BodyRules, read_json
 from trackrecord.web.errors import ErrorReply, error_response, invalid_request
 
 Route = TypeVar("Route", bound=Callable[..., Any])
@@ -62,6 +62,7 @@ class Endpoint:
     key_scope: KeyScope
     prefetch: Prefetch | None
     writes: bool
+    body: BodyRules
 
 
 class _Event(APIGatewayProxyEventV2):
@@ -94,6 +95,7 @@ class Api(APIGatewayHttpResolver):
         url_key: bool = False,
         prefetch: Prefetch | None = None,
         read_only: bool = False,
+        body: BodyRules = ONE_OBJECT,
     ) -> Callable[[Route], Route]:
         """Serve `route_key`, written as in template.yaml. The docstring and types make its OpenAPI entry.
 
@@ -135,7 +137,13 @@ class Api(APIGatewayHttpResolver):
                 security=_SECURITY.get(access, [{"key": []}]),
             )(answer)
             endpoint = self._endpoints[route_key] = Endpoint(
-                method, path, access, KeyScope.FULL, prefetch, writes=method != "GET" and not read_only
+                method,
+                path,
+                access,
+                KeyScope.FULL,
+                prefetch,
+                writes=method != "GET" and not read_only,
+                body=body,
             )
             if url_key:
                 self._endpoints[f"{method} {_URL_KEY_PREFIX}{path}"] = replace(
@@ -176,7 +184,7 @@ class Api(APIGatewayHttpResolver):
         try:
             path_ids = _path_ids(endpoint, event)
             _require_utf8_query(event)
-            self._body = read_json(event) if endpoint.method != "GET" else {}
+            self._body = read_json(event, endpoint.body) if endpoint.method != "GET" else {}
         except Refusal:
             self._admit(endpoint, event, None)  # A caller without a right to be here hears that first.
             raise

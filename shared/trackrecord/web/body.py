@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from trackrecord.domain.errors import Invalid, TooLarge
 
@@ -17,13 +17,24 @@ _MAX_NUMBER_LENGTH = 64
 _MAX_EXPONENT = 400
 
 
-def read_json(event: Mapping[str, Any]) -> dict[str, Any]:
+class BodyRules(NamedTuple):
+    max_bytes: int = MAX_BODY_BYTES
+    parts: str | None = None  # a list whose members the route checks one by one, so that each fails alone
+
+
+ONE_OBJECT = BodyRules()
+
+
+def read_json(event: Mapping[str, Any], rules: BodyRules = ONE_OBJECT) -> dict[str, Any]:
     """The body as a JSON object, whatever its Content-Type says. Fractions are exact, as `Decimal`."""
     body = event.get("body") or ""
     try:
         raw = base64.b64decode(body) if event.get("isBase64Encoded") else body.encode()
-        if len(raw) > MAX_BODY_BYTES:
-            raise TooLarge("body_too_large", f"A body is at most 256 KB, and this one is {len(raw):,} bytes.")
+        if len(raw) > rules.max_bytes:
+            raise TooLarge(
+                "body_too_large",
+                f"A body is at most {rules.max_bytes // 1024:,} KB, and this one is {len(raw):,} bytes.",
+            )
         text = raw.decode("utf-8-sig")
         value = json.loads(
             text.strip() or "{}", parse_float=_decimal, parse_int=_int, parse_constant=_constant
@@ -34,6 +45,12 @@ def read_json(event: Mapping[str, Any]) -> dict[str, Any]:
         raise _invalid(f"it is nested more than {MAX_DEPTH} levels deep") from None
     except ValueError as error:
         raise _invalid(str(error)) from None
+    if rules.parts and isinstance(value, dict) and isinstance(value.get(rules.parts), list):
+        return value | check_object({name: it for name, it in value.items() if name != rules.parts})
+    return check_object(value)
+
+
+def check_object(value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise _invalid("it must be an object, in braces")
     _check(value, depth=1)
@@ -41,6 +58,8 @@ def read_json(event: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _check(value: object, depth: int) -> None:
+    if isinstance(value, Invalid):  # It stands in for a number that can't be read.
+        raise value
     if isinstance(value, str) and _SURROGATE.search(value):
         raise _invalid("a string holds half of a surrogate pair")
     if isinstance(value, dict | list):
@@ -50,19 +69,20 @@ def _check(value: object, depth: int) -> None:
             _check(child, depth + 1)
 
 
-def _decimal(text: str) -> Decimal:
+def _decimal(text: str) -> Decimal | Invalid:
     exponent = text.lower().partition("e")[2]
     if len(text) > _MAX_NUMBER_LENGTH or abs(int(exponent or 0)) > _MAX_EXPONENT:
-        raise ValueError("a number is too long or too large")
+        return _invalid("a number is too long or too large")
     return Decimal(text)
 
 
-def _int(text: str) -> int:
-    return int(_decimal(text))
+def _int(text: str) -> int | Invalid:
+    number = _decimal(text)
+    return number if isinstance(number, Invalid) else int(number)
 
 
-def _constant(name: str) -> None:
-    raise ValueError(f"{name} is not a JSON number")
+def _constant(name: str) -> Invalid:
+    return _invalid(f"{name} is not a JSON number")
 
 
 def _invalid(cause: str) -> Invalid:

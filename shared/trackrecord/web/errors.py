@@ -24,22 +24,25 @@ class ErrorReply(Model):
     issues: list[FieldIssue]
 
 
+def error_body(refusal: Refusal) -> dict[str, Any]:
+    return {
+        "error": refusal.code,
+        "message": refusal.message,
+        "issues": [issue._asdict() for issue in refusal.issues],
+        **refusal.details,
+    }
+
+
 def error_response(refusal: Refusal) -> dict[str, Any]:
     headers = {"Content-Type": "application/json"}
     if refusal.retry_after or isinstance(refusal, Unavailable):
         headers["Retry-After"] = str(refusal.retry_after or _DEFAULT_RETRY_SECONDS)
     if isinstance(refusal, Unauthenticated):
         headers["WWW-Authenticate"] = "Bearer"
-    body = {
-        "error": refusal.code,
-        "message": refusal.message,
-        "issues": [issue._asdict() for issue in refusal.issues],
-        **refusal.details,
-    }
     return {
         "statusCode": refusal.status,
         "headers": headers,
-        "body": json.dumps(body),
+        "body": json.dumps(error_body(refusal)),
         "isBase64Encoded": False,
     }
 

@@ -32,6 +32,15 @@ def reputation_reads(change: Change) -> list[Ref[Any]]:
     return refs
 
 
+def score_reads(provider: str, domain: str, rater: str) -> list[Ref[Any]]:
+    """What a review reads, incidents aside."""
+    scores: list[Ref[Any]] = [
+        reputation.record(provider, domain),
+        reputation.rater_totals(provider, domain, rater),
+    ]
+    return [*scores, *weight_reads([rater]), *ranking_reads(domain)]
+
+
 def update_reputation(work: UnitOfWork, change: Change, has_histories: bool) -> None:
     provider, rater = change.provider_agent, change.requester_agent
     # A history that lacks the earlier jobs would make a score of the later ones alone.

@@ -17,7 +17,7 @@ from trackrecord.domain.reviews.pending import pending_entries
 from trackrecord.domain.reviews.relationship import Relationship
 from trackrecord.domain.reviews.reliability import ProviderState
 from trackrecord.domain.reviews.signals import SignalState, kinds_touched_by
-from trackrecord.services.reputation.projection import reputation_reads, update_reputation
+from trackrecord.services.reputation.projection import reputation_reads, score_reads, update_reputation
 from trackrecord.storage import reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
@@ -45,6 +45,15 @@ def project(work: UnitOfWork, entries: Sequence[Entry]) -> None:
                 reviews.signal_state(entry.provider_agent, entry.skill_id, entry.signal),
                 state.quieted(entry.received_at),
             )
+
+
+def likely_reads(provider: str, requester: str, skill_id: str, domain: str) -> list[Ref[Any]]:
+    """What the projections read for most reviews, named before there is an entry."""
+    return [
+        reviews.experience_with(requester, provider, skill_id),
+        *(reviews.signal_state(provider, skill_id, kind) for kind in SignalKind),
+        *score_reads(provider, domain, requester),
+    ]
 
 
 def provider_state_of(work: UnitOfWork, provider: str) -> ProviderState:

@@ -2,6 +2,7 @@
 
 import uuid
 from datetime import datetime, timedelta
+from functools import partial
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, Invalid, NotFound
@@ -39,14 +40,17 @@ _RETRY_WINDOW = timedelta(minutes=10)
 
 
 def submit_review(context: Context, caller: Caller, submission: ReviewSubmission) -> Receipt | Skipped:
-    def submit(work: UnitOfWork) -> Receipt | Skipped:
-        outcome, entries = _judge(context, work, caller, submission)
-        for last in entries[-1:]:
-            check_caps(work, last.transaction, last.received_at)
-        append_entries(work, *entries)
-        return outcome
+    return context.transact(partial(add_review, context, caller), submission)
 
-    return context.transact(submit)
+
+def add_review(
+    context: Context, caller: Caller, work: UnitOfWork, submission: ReviewSubmission
+) -> Receipt | Skipped:
+    outcome, entries = _judge(context, work, caller, submission)
+    for last in entries[-1:]:
+        check_caps(work, last.transaction, last.received_at)
+    append_entries(work, *entries)
+    return outcome
 
 
 def check_review(context: Context, caller: Caller, submission: ReviewSubmission) -> Receipt | Skipped:

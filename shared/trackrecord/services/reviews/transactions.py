@@ -26,16 +26,19 @@ _PARTIES = ("transaction_id", "requester_agent", "provider_agent")
 def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
     """What a report of a job needs before anything else, from fields that may not be valid."""
     try:
-        job_id, requester, provider = (normalise_id(sent[name]) for name in _PARTIES)
+        return job_reads(*(normalise_id(sent[name]) for name in _PARTIES))
     except (KeyError, TypeError, ValueError):
         return []
+
+
+def job_reads(job_id: str, requester: str, provider: str) -> list[Ref[Any]]:
     parties = [agents.agent(requester), agents.agent(provider)]
     dealings: list[Ref[Any]] = [reviews.provider_state(provider), reviews.relationship(provider, requester)]
     return [reviews.transaction(requester, job_id), *dealings, *parties]
 
 
 def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
-    work.prefetch(first_reads(report.pick(*_PARTIES)))
+    work.prefetch(job_reads(report.transaction_id, report.requester_agent, report.provider_agent))
     return work.get(reviews.transaction(report.requester_agent, report.transaction_id))
 
 

@@ -1,0 +1,54 @@
+"""Many reviews in shared commits."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from trackrecord.domain.agents import Caller
+from trackrecord.domain.errors import Refusal
+from trackrecord.domain.reviews.models import JobReport, ReviewSubmission
+from trackrecord.domain.reviews.views import Receipt, Skipped
+from trackrecord.services.context import Context
+from trackrecord.services.reviews.projections import likely_reads
+from trackrecord.services.reviews.submission import add_review
+from trackrecord.services.reviews.transactions import job_reads
+from trackrecord.services.shared_commits import transact_each
+from trackrecord.storage import reviews
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+
+def submit_reviews(
+    context: Context, caller: Caller, submissions: Sequence[ReviewSubmission]
+) -> list[Receipt | Skipped | Refusal]:
+    order = _by_provider(submissions)
+    results = transact_each(
+        context, partial(add_review, context, caller), [submissions[n] for n in order], prefetch_jobs
+    )
+    by_position = dict(zip(order, results, strict=True))
+    return [by_position[n] for n in range(len(submissions))]
+
+
+def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport]) -> None:
+    """Two reads, as for one report: a job's record may name a domain that its review doesn't."""
+    for it in reports:
+        work.prefetch(job_reads(it.transaction_id, it.requester_agent, it.provider_agent))
+    records = [work.get(reviews.transaction(it.requester_agent, it.transaction_id)) for it in reports]
+    places = {
+        (it.provider_agent, it.requester_agent, it.skill_id, job.domain if job else it.domain or it.skill_id)
+        for it, job in zip(reports, records, strict=True)
+        if not (job and job.review)
+    }
+    for place in places:
+        work.prefetch(likely_reads(*place))
+
+
+def _by_provider(reports: Sequence[JobReport]) -> list[int]:
+    """Positions, with each provider's together. Reports of one job keep their order whoever they name."""
+    providers: dict[str, int] = {}
+    jobs: dict[tuple[str, str], int] = {}
+    groups = [
+        jobs.setdefault(
+            (it.requester_agent, it.transaction_id), providers.setdefault(it.provider_agent, len(providers))
+        )
+        for it in reports
+    ]
+    return sorted(range(len(reports)), key=groups.__getitem__)

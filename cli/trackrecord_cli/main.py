@@ -17,6 +17,7 @@ COMMANDS = {
     "heartbeat": "feedback.heartbeat",
     "reliability": "feedback.reliability",
     "summary": "feedback.summary",
+    "evaluators": "feedback.evaluators",
     "reputation": "reputation.reputation",
     "rankings": "reputation.rankings",
     "report": "reputation.report",

@@ -58,6 +58,8 @@ from trackrecord.domain.reputation.views import (
     ScoreHistory,
     SeedList,
 )
+from trackrecord.domain.reviews.batches import BatchResult, BatchResults
+from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
@@ -65,6 +67,7 @@ from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    EvaluationReceipt,
     Feedback,
     FullFeedback,
     Heartbeat,
@@ -239,6 +242,37 @@ class AsyncReviewCalls(AsyncAgentCalls):
         receipt = self.parse(Receipt, response)
         return Reviewed("submitted", receipt.feedback_id, receipt.received_at)
 
+    async def submit_batch(self, reviews: Iterable[Mapping[str, object]]) -> list[BatchResult]:
+        """Up to 500 of the API's review bodies in one request. A refused one is a result, and no error."""
+        return (
+            await self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)})
+        ).results
+
+    async def evaluate(
+        self,
+        transaction_id: str,
+        name: str,
+        source: str,
+        *,
+        success: bool | None = None,
+        score: float | None = None,
+        explanation: str | None = None,
+        requester_agent: str | None = None,
+    ) -> EvaluationReceipt:
+        """Add a verdict to a job. `source` is human, model or code. Sending a `name` again replaces it."""
+        body = {"name": name, "source": source, "success": success, "score": score}
+        body |= {"explanation": explanation, "requester_agent": requester_agent}
+        return await self.call(
+            EvaluationReceipt, "POST", path("/api/transactions/{}/evaluations", transaction_id), body
+        )
+
+    async def evaluators(self, requester: str | None = None) -> AsyncIterator[Evaluator]:
+        """How far each judge agrees with people. For operators."""
+        pages = self.pages(EvaluatorList, "/api/evaluators", {"requester": requester})
+        async for page in pages:
+            for evaluator in page.evaluators:
+                yield evaluator
+
     async def retract(self, transaction_id: str, requester: str | None = None) -> str:
         """Returns the id of the review that is now retracted."""
         target = path("/api/transactions/{}/feedback", transaction_id)
@@ -284,7 +318,10 @@ class AsyncReviewCalls(AsyncAgentCalls):
         pages = [item async for item in self.pages(Poll, "/api/feedback", query)]
         feedbacks = [feedback for page in pages for feedback in page.feedbacks]
         retractions = [retraction for page in pages for retraction in page.retractions]
-        return pages[-1].but(feedbacks=feedbacks, retractions=retractions, count=len(feedbacks))
+        evaluations = [evaluation for page in pages for evaluation in page.evaluations]
+        return pages[-1].but(
+            feedbacks=feedbacks, evaluations=evaluations, retractions=retractions, count=len(feedbacks)
+        )
 
     async def feedback(
         self, recipient: str | None = None, since: When | None = None

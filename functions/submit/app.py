@@ -53,7 +53,7 @@ def submit_review(body: ReviewSubmission) -> Receipt | Skipped:
 
 
 @api.endpoint(
-    "POST /api/transactions/{transaction_id}/evaluations", status=201, prefetch=evaluations.job_reads
+    "POST /api/transactions/{transaction_id}/evaluations", status=201, prefetch=evaluations.evaluation_reads
 )
 def submit_evaluation(transaction_id: PathId, body: EvaluationSubmission) -> EvaluationReceipt:
     """Add a person's, a model's or a check's verdict to a job

@@ -79,9 +79,7 @@ JUDGE_TALLIES = ItemKind(
     JudgeTally,
     "judges",
     derived=True,
-    lookup=lambda it: IndexKey(
-        "judges", f"{judge(it.name, it.source)}#{digest(it.provider_agent, it.requester_agent)}"
-    ),
+    lookup=lambda it: IndexKey("judges", digest(it.provider_agent, it.requester_agent, it.name, it.source)),
 )
 
 LOGS: tuple[ItemKind[Any], ...] = (FEEDBACK, REPORTS, PROBES, ADJUSTMENTS)
@@ -143,18 +141,12 @@ def experiences_of(requester: str) -> Range[Experience]:
     return EXPERIENCES.under(requester)
 
 
-def judge(name: str, source: str) -> str:
-    return key(name, source)
-
-
 def judge_tally(tally: JudgeTally) -> Ref[JudgeTally]:
     return JUDGE_TALLIES.at(tally.provider_agent, sort=(tally.requester_agent, tally.name, tally.source))
 
 
-def judge_tallies(after: str | None) -> Range[JudgeTally]:
-    """One judge's come together. `after` is a `judge`."""
-    span = JUDGE_TALLIES.indexed(Index.LOOKUP, "judges")
-    return replace(span, query=replace(span.query, low=f"{after}#{HIGHEST}")) if after else span
+def judge_tallies() -> Range[JudgeTally]:
+    return JUDGE_TALLIES.indexed(Index.LOOKUP, "judges")
 
 
 def pending(entry: Pending) -> Ref[Pending]:

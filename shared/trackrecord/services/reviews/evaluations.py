@@ -1,15 +1,15 @@
 """Adding a verdict to a job, and comparing judges with people."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
-from itertools import groupby, islice
 from typing import Any
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Forbidden, Invalid, NotFound
 from trackrecord.domain.ids import normalise_id
-from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
-from trackrecord.domain.reviews.evaluations import MAX_EVALUATIONS, Evaluation, EvaluationSubmission
+from trackrecord.domain.paging import PageRequest
+from trackrecord.domain.reviews.evaluations import MAX_EVALUATIONS, Evaluation, EvaluationSubmission, Source
 from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList, JudgeCounts
 from trackrecord.domain.reviews.evidence import EvaluationEntry
 from trackrecord.domain.reviews.models import Transaction
@@ -21,13 +21,13 @@ from trackrecord.services.reviews.log import (
     next_received_at,
     withdraw_evaluation,
 )
-from trackrecord.services.reviews.transactions import first_reads, within_one_owner
+from trackrecord.services.reviews.transactions import job_reads, within_one_owner
 from trackrecord.storage import reviews
-from trackrecord.storage.layout import Ref
+from trackrecord.storage.layout import Ref, key
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 
-def job_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
+def evaluation_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
     try:
         return [reviews.transaction(normalise_id(sent["requester_agent"]), sent["transaction_id"])]
     except (KeyError, TypeError, ValueError):
@@ -62,7 +62,7 @@ def add_evaluation(
     observed_at: datetime | None = None,
 ) -> EvaluationEntry:
     """The entry that now stands for the name. A repeat adds none, nor does an older observation."""
-    work.prefetch(first_reads(job.pick("transaction_id", "requester_agent", "provider_agent")))
+    work.prefetch(job_reads(job.transaction_id, job.requester_agent, job.provider_agent))
     said, explanation = submission.pick("name", "source", "success", "score"), submission.explanation or None
     earlier = job.evaluation(submission.name)
     if earlier:
@@ -96,15 +96,11 @@ def add_evaluation(
 
 
 def list_evaluators(context: Context, requester: str | None, page: PageRequest) -> EvaluatorList:
-    span = reviews.judge_tallies(after=read_cursor("evaluators", page.cursor))
-    tallies = (it for it in context.work().each(span) if requester in (None, it.requester_agent))
-    judges = groupby(tallies, key=lambda it: (it.name, it.source))
-    found = []
-    for (name, source), parts in islice(judges, page.limit):
-        counts = JudgeCounts()
-        for part in parts:
-            counts = counts.plus(part.counts)
-        found.append(Evaluator.of(name, source, counts))
-    has_more = next(judges, None) is not None
-    cursor = write_cursor("evaluators", reviews.judge(found[-1].name, found[-1].source)) if has_more else None
-    return EvaluatorList(evaluators=found, count=len(found), next_cursor=cursor, has_more=has_more)
+    work, span = context.work(), reviews.judge_tallies()
+    sums: dict[tuple[str, Source], JudgeCounts] = defaultdict(JudgeCounts)
+    for tally in work.each(span):
+        if requester in (None, tally.requester_agent):
+            sums[tally.name, tally.source] = sums[tally.name, tally.source].plus(tally.counts)
+    found = {key(*judge): Evaluator.of(*judge, counts) for judge, counts in sums.items()}
+    listed = work.page_of(span, found, page)
+    return EvaluatorList(evaluators=listed.values, **listed.paging())

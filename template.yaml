@@ -188,6 +188,9 @@ Resources:
         Heartbeat:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/heartbeat"}
+        ListReviews:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/reviews"}
         ListPending:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/pending"}
@@ -241,6 +244,9 @@ Resources:
         ListRankings:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/rankings}
+        CompareProviders:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/comparison}
         ListDomains:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/domains}
@@ -258,6 +264,7 @@ Resources:
       CodeUri: functions/admin/
       Policies:
         - !Ref ReadAccess
+        - !Ref ReadEvidence
         - Statement:
             - Effect: Allow
               Action: [dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:ConditionCheckItem]
@@ -302,6 +309,12 @@ Resources:
         RevokeKey:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/agents/{agent_id}/keys/{key_id}"}
+        SearchAgents:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/search}
+        GetDailyJob:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/daily-job}
         ListAudit:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/audit}

@@ -8,6 +8,7 @@ from aws_lambda_powertools.event_handler import Response
 from trackrecord.domain.agents import (
     Agent,
     AgentList,
+    AgentMatches,
     AgentRegistration,
     AgentUpdate,
     Caller,
@@ -16,12 +17,12 @@ from trackrecord.domain.agents import (
     KeyList,
     KeyRequest,
 )
-from trackrecord.domain.audit import AuditTrail
+from trackrecord.domain.audit import AuditFilter, AuditTrail, DailyJob
 from trackrecord.domain.fields import Model
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
-from trackrecord.services import agents, audit
+from trackrecord.services import agents, audit, search
 from trackrecord.web.api import Access, Api
-from trackrecord.web.parameters import Cursor, Limit, PathId, query_id
+from trackrecord.web.parameters import Cursor, Limit, OptionalTime, PathId, query_id, query_period
 
 api = Api()
 handler = api.handle
@@ -71,7 +72,10 @@ def get_agent(agent_id: PathId) -> Agent:
 
 @api.endpoint("PATCH /api/agents/{agent_id}", Access.OPERATOR)
 def update_agent(agent_id: PathId, body: AgentUpdate) -> Agent:
-    """Change an agent"""
+    """Change an agent
+
+    `retired` alone also works for a provider that isn't registered.
+    """
     return agents.update_agent(api.service, api.caller, agent_id, body)
 
 
@@ -93,9 +97,32 @@ def revoke_key(agent_id: PathId, key_id: PathId) -> KeyInfo:
     return agents.revoke_key(api.service, api.caller, agent_id, key_id)
 
 
+@api.endpoint("GET /api/search", Access.OPERATOR)
+def search_agents(q: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> AgentMatches:
+    """Agents and providers whose id holds `q`, in any letter case"""
+    return search.find_agents(api.service, query_id("q", q) or q, PageRequest(cursor, limit))
+
+
 @api.endpoint("GET /api/audit", Access.OPERATOR)
 def read_audit_trail(
-    event_type: str | None = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+    event_type: str | None = None,
+    agent: str | None = None,
+    actor: str | None = None,
+    since: OptionalTime = None,
+    until: OptionalTime = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> AuditTrail:
-    """The audit trail, newest first"""
-    return audit.read_trail(api.service, query_id("event_type", event_type), PageRequest(cursor, limit))
+    """The audit trail, newest first
+
+    `agent` keeps the entries about an agent, and `actor` those by it. `until` is not included.
+    """
+    names = query_id("event_type", event_type), query_id("agent", agent), query_id("actor", actor)
+    wanted = AuditFilter(*names, *query_period(since, until))
+    return audit.read_trail(api.service, wanted, PageRequest(cursor, limit))
+
+
+@api.endpoint("GET /api/daily-job", Access.OPERATOR)
+def read_daily_job() -> DailyJob:
+    """When the daily job last ran, and when it runs next"""
+    return audit.read_daily_job(api.service)

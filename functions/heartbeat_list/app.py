@@ -4,10 +4,11 @@ from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
 from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList
 from trackrecord.domain.reviews.summaries import DailyTotals, SummaryList
-from trackrecord.domain.reviews.views import AdjustmentList, Heartbeat, Poll, SkillFeedback
-from trackrecord.services.reviews import heartbeat
+from trackrecord.domain.reviews.timeline import ReviewFilter
+from trackrecord.domain.reviews.views import AdjustmentList, Heartbeat, Poll, ReviewList, SkillFeedback
+from trackrecord.services.reviews import heartbeat, timeline
 from trackrecord.web.api import Api
-from trackrecord.web.parameters import Cursor, Limit, OptionalTime, PathId, query_id, query_time
+from trackrecord.web.parameters import Cursor, Limit, OptionalTime, PathId, query_id, query_period, query_time
 
 api = Api()
 handler = api.handle
@@ -42,6 +43,24 @@ def list_skill_feedback(
 def beat(agent_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Heartbeat:
     """New reviews, pending reviews, signals and reliability in one call"""
     return heartbeat.heartbeat(api.service, api.caller, agent_id, PageRequest(cursor, limit))
+
+
+@api.endpoint("GET /api/agents/{agent_id}/reviews")
+def list_reviews(
+    agent_id: PathId,
+    since: OptionalTime = None,
+    until: OptionalTime = None,
+    domain: str | None = None,
+    bad_only: bool = False,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> ReviewList:
+    """A provider's reviews, newest first by their own timestamp
+
+    `until` is not included. Bad means rated 2 or less. Retracted and voided reviews are listed, and marked.
+    """
+    wanted = ReviewFilter(*query_period(since, until), query_id("domain", domain), bad_only)
+    return timeline.list_reviews(api.service, api.caller, agent_id, wanted, PageRequest(cursor, limit))
 
 
 @api.endpoint("GET /api/agents/{agent_id}/pending")

@@ -3,6 +3,7 @@
 from trackrecord.domain.errors import Invalid
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
 from trackrecord.domain.reputation.choice import ChoiceRequest, ProviderChoice
+from trackrecord.domain.reputation.comparison import Comparison
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.report_page import report_page
 from trackrecord.domain.reputation.trust import Delegation, TrustList
@@ -10,7 +11,16 @@ from trackrecord.domain.reputation.versions import VersionList
 from trackrecord.domain.reputation.views import DomainList, Rankings, Reputation, ScoreHistory, SeedList
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.reliability import Reliability
-from trackrecord.services.reputation import assessments, choice, history, rankings, scores, trust, weights
+from trackrecord.services.reputation import (
+    assessments,
+    choice,
+    comparison,
+    history,
+    rankings,
+    scores,
+    trust,
+    weights,
+)
 from trackrecord.services.reviews import reliability
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
@@ -83,6 +93,12 @@ def list_rankings(
     """
     domain = query_id("domain", domain) or domain
     return rankings.list_rankings(api.service, domain, include_expired, PageRequest(cursor, limit))
+
+
+@api.endpoint("GET /api/comparison")
+def compare_providers(domain: str, include_expired: bool = False) -> Comparison:
+    """A domain's best providers, with quality, cost, latency, availability and share of recent jobs"""
+    return comparison.compare_providers(api.service, query_id("domain", domain) or domain, include_expired)
 
 
 @api.endpoint("GET /api/domains", Access.SCORES)

@@ -67,6 +67,7 @@ class AgentUpdate(Request):
     trusted: Flag | None = None
     may_quote: Flag | None = None
     heartbeat_seconds: HeartbeatSeconds | None = None
+    retired: Flag | None = None
 
     def changes(self) -> dict[str, object]:
         sent = self.model_dump(exclude_unset=True)
@@ -81,6 +82,8 @@ class Agent(Model):
     may_quote: bool
     heartbeat_seconds: int
     created_at: datetime
+    retired: bool = Field(default=False, description="Out of rankings and choices, with its keys stopped.")
+    registered: bool = Field(default=True, description="False where a provider was only retired or returned.")
 
     @property
     def is_first_party(self) -> bool:
@@ -90,6 +93,23 @@ class Agent(Model):
 
 class AgentList(Paged):
     agents: list[Agent]
+
+
+class RetiredAgents(Model):
+    """All in one item, registered or not, so that any number of candidates costs one key."""
+
+    agent_ids: tuple[str, ...] = ()
+
+
+class AgentMatch(Model):
+    agent_id: str
+    role: Role | None = Field(description="Null unless it is registered.")
+    is_provider: bool = Field(description="Whether any job names it as the provider.")
+    retired: bool
+
+
+class AgentMatches(Paged):
+    matches: list[AgentMatch] = Field(description="Ids that start with the text come first.")
 
 
 class Owner(Model):
@@ -117,6 +137,7 @@ class Credential(Model):
     caller: Caller
     scope: KeyScope
     revoked: bool = False
+    retired: bool = False
 
 
 class KeyRing(Model):

@@ -18,6 +18,7 @@ from trackrecord.domain.agents import (
     KeyRing,
     KeyScope,
     Owner,
+    RetiredAgents,
     Role,
 )
 from trackrecord.domain.errors import Conflict, Invalid, NotFound
@@ -25,7 +26,7 @@ from trackrecord.domain.paging import PageRequest
 from trackrecord.services.audit import log_event
 from trackrecord.services.authentication import hash_key
 from trackrecord.services.context import Context
-from trackrecord.storage import agents
+from trackrecord.storage import agents, reviews
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 FIRST_OPERATOR = "operator"
@@ -54,6 +55,8 @@ def list_agents(context: Context, page: PageRequest) -> AgentList:
 def update_agent(context: Context, caller: Caller, agent_id: str, update: AgentUpdate) -> Agent:
     if agent_id == caller.agent_id and update.role not in (None, Role.OPERATOR):
         raise Conflict("would_lock_out", "You can't give up your own role. Ask another operator.")
+    if agent_id == caller.agent_id and update.retired:
+        raise Conflict("would_lock_out", "You can't retire yourself. Ask another operator.")
     return context.transact(lambda work: _update(work, caller.agent_id, agent_id, update, context.clock()))
 
 
@@ -122,10 +125,15 @@ def first_parties(work: UnitOfWork, agent_ids: Collection[str]) -> set[str]:
     return {it for it in agent_ids if (agent := work.get(agents.agent(it))) and agent.is_first_party}
 
 
+def retired_agents(work: UnitOfWork) -> set[str]:
+    """One read, of `agents.retired()`, which can be prefetched."""
+    return set((work.get(agents.retired()) or RetiredAgents()).agent_ids)
+
+
 def _operator_key(work: UnitOfWork, now: datetime, key: str | None = None) -> IssuedKey:
     if work.get(agents.agent(FIRST_OPERATOR)) is None:
         _register(work, _BOOTSTRAP, AgentRegistration(agent_id=FIRST_OPERATOR, role=Role.OPERATOR), now)
-    operator = _update(work, _BOOTSTRAP, FIRST_OPERATOR, AgentUpdate(role=Role.OPERATOR), now)
+    operator = _update(work, _BOOTSTRAP, FIRST_OPERATOR, AgentUpdate(role=Role.OPERATOR, retired=False), now)
     keys = _ring(work, FIRST_OPERATOR).keys
     if len(keys) >= MAX_KEYS_PER_AGENT:  # Recovery must work even then.
         _revoke(work, _BOOTSTRAP, FIRST_OPERATOR, next(iter(keys)), now)
@@ -134,7 +142,7 @@ def _operator_key(work: UnitOfWork, now: datetime, key: str | None = None) -> Is
 
 def _register(work: UnitOfWork, actor: str, registration: AgentRegistration, now: datetime) -> Agent:
     name = registration.agent_id
-    work.prefetch([agents.owner(name), agents.key_ring(name)])
+    work.prefetch([agents.owner(name), agents.key_ring(name), agents.retired()])
     if work.get(agents.agent(name)):
         raise Conflict(
             "agent_already_exists", f"{name!r} is registered already. Update it, or issue it a key."
@@ -145,24 +153,40 @@ def _register(work: UnitOfWork, actor: str, registration: AgentRegistration, now
             "name_belongs_to_an_owner",
             f"{name!r} is an owner's name, whose reliability this agent would hide. Choose another id.",
         )
-    agent = Agent(**registration.model_dump(), created_at=now)
+    work.require_unchanged(agents.retired())
+    agent = Agent(**registration.model_dump(), created_at=now, retired=name in retired_agents(work))
     _save(work, None, agent)
     log_event(work, "agent_registered", actor, now, **registration.model_dump())
     return agent
 
 
 def _update(work: UnitOfWork, actor: str, agent_id: str, update: AgentUpdate, now: datetime) -> Agent:
-    before = existing_agent(work, agent_id)
+    only_retires = update.changes().keys() == {"retired"}
+    before = (only_retires and _unregistered(work, agent_id, now)) or existing_agent(work, agent_id)
     after = before.but(**update.changes())
     if after == before:
         return before
-    _save(work, before, after)
-    if after.role is not before.role:
+    if after.registered:
+        _save(work, before, after)
+    if after.retired != before.retired:
+        work.require_unchanged(agents.agent(agent_id))  # It may be being registered.
+        work.put(agents.retired(), RetiredAgents(agent_ids=sorted(retired_agents(work) ^ {agent_id})))
+    if (after.role, after.retired) != (before.role, before.retired):
         work.require_unchanged(agents.key_ring(agent_id))  # A key issued meanwhile would keep the old role.
         for key_hash, info in _ring(work, agent_id).keys.items():
             work.overwrite(agents.credential(key_hash), _credential(after, info))
-    log_event(work, "agent_updated", actor, now, agent_id=agent_id, **update.changes())
+    changed = {name: value for name, value in after if value != getattr(before, name)}
+    changes = {name: {"from": getattr(before, name), "to": value} for name, value in changed.items()}
+    log_event(work, "agent_updated", actor, now, agent_id=agent_id, **changed, changes=changes)
     return after
+
+
+def _unregistered(work: UnitOfWork, name: str, now: datetime) -> Agent | None:
+    """A provider that only evidence names, with the settings that it is taken to have."""
+    if work.get(agents.agent(name)) or not work.get(reviews.provider_state(name)):
+        return None
+    settings = AgentRegistration(agent_id=name).model_dump()
+    return Agent(**settings, created_at=now, registered=False, retired=name in retired_agents(work))
 
 
 def _save(work: UnitOfWork, before: Agent | None, after: Agent) -> None:
@@ -220,5 +244,7 @@ def _ring(work: UnitOfWork, agent_id: str) -> KeyRing:
 
 def _credential(agent: Agent, info: KeyInfo) -> Credential:
     return Credential(
-        caller=Caller(agent_id=agent.agent_id, role=agent.role, key_id=info.key_id), scope=info.scope
+        caller=Caller(agent_id=agent.agent_id, role=agent.role, key_id=info.key_id),
+        scope=info.scope,
+        retired=agent.retired,
     )

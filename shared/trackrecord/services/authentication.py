@@ -28,6 +28,8 @@ def authenticate(context: Context, key: str, scope: KeyScope, prefetch: Sequence
     credential = ref.kind.decode(found[ref.key]) if ref.key in found else None
     if credential is None or credential.revoked:
         raise Unauthenticated("invalid_key", "This key is unknown or revoked. Ask an operator for a new one.")
+    if credential.retired:
+        raise Unauthenticated("agent_retired", "This key's agent is retired. An operator can bring it back.")
     if credential.scope is not scope:
         raise Unauthenticated("invalid_key", _WRONG_PLACE[credential.scope])
     if scope is KeyScope.URL and credential.caller.role is not Role.AGENT:

@@ -1,6 +1,6 @@
 """Where agents, owners and keys live, and each key's count of writes."""
 
-from trackrecord.domain.agents import Agent, Credential, KeyRing, Owner
+from trackrecord.domain.agents import Agent, Credential, KeyRing, Owner, RetiredAgents
 from trackrecord.storage.layout import ItemKind, Range, Ref, key
 from trackrecord.storage.port import Index, IndexKey, Key, Table
 
@@ -17,6 +17,7 @@ _KEY_RINGS = ItemKind(Table.ACCESS, KeyRing, "agent", "keys", derived=False)
 _CREDENTIALS = ItemKind(Table.ACCESS, Credential, "key", derived=False)
 _OWNERS = ItemKind(Table.ACCESS, Owner, "owner", "owner", derived=False)
 _OWNED = ItemKind(Table.ACCESS, Agent, "owner", "agent", derived=False)
+_RETIRED = ItemKind(Table.ACCESS, RetiredAgents, "retired", derived=False)
 
 
 def agent(agent_id: str) -> Ref[Agent]:
@@ -29,6 +30,10 @@ def all_agents() -> Range[Agent]:
 
 def trusted_agents() -> Range[Agent]:
     return _AGENTS.indexed(Index.LOOKUP, "trusted")
+
+
+def retired() -> Ref[RetiredAgents]:
+    return _RETIRED.at()
 
 
 def key_ring(agent_id: str) -> Ref[KeyRing]:

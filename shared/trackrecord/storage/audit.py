@@ -1,9 +1,11 @@
 """Where the audit trail lives."""
 
+from datetime import datetime
+
 from trackrecord.domain.audit import AuditEvent
 from trackrecord.domain.ids import digest
 from trackrecord.storage.layout import ItemKind, Range, Ref, key, stamp
-from trackrecord.storage.port import Index, IndexKey, Table
+from trackrecord.storage.port import HIGHEST, Index, IndexKey, Table
 
 
 def _position(event: AuditEvent) -> tuple[str, str]:
@@ -23,7 +25,11 @@ def place_of(event: AuditEvent) -> Ref[AuditEvent]:
     return _EVENTS.at(sort=_position(event))
 
 
-def newest_first(event_type: str | None) -> Range[AuditEvent]:
+def newest_first(
+    event_type: str | None, since: datetime | None = None, until: datetime | None = None
+) -> Range[AuditEvent]:
+    """From `since` on, and before `until`."""
+    low, high = stamp(since) if since else "", stamp(until) if until else HIGHEST
     if event_type is None:
-        return _EVENTS.under(descending=True)
-    return _EVENTS.indexed(Index.LISTING, key("audit", event_type), descending=True)
+        return _EVENTS.under(low=low, high=high, descending=True)
+    return _EVENTS.indexed(Index.LISTING, key("audit", event_type), low=low, high=high, descending=True)

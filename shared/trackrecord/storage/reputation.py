@@ -92,6 +92,15 @@ def all_records(work: UnitOfWork) -> Iterator[DomainRecord]:
     return work.due(RECORDS, _ALL_RECORDS)
 
 
+def provider_ids(work: UnitOfWork) -> set[str]:
+    """From the index's keys. Only where a key holds a hash is one of the provider's records read."""
+    by_part = {at.pk.partition("#")[2]: at for at in work.due_keys(RECORDS, _ALL_RECORDS)}
+    hashed = [Ref(RECORDS, at) for part, at in by_part.items() if key(part) != part]
+    work.prefetch(hashed)
+    readable = {part for part in by_part if key(part) == part}
+    return readable | {found.provider for found in map(work.get, hashed) if found}
+
+
 def rater_totals(provider: str, domain: str, rater: str) -> Ref[RaterTotals]:
     return RATER_TOTALS.at(provider, sort=(domain, rater))
 

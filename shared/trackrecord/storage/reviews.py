@@ -1,7 +1,7 @@
 """Where transactions, a provider's evidence and what is derived from it live."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
@@ -206,9 +206,11 @@ def append(work: UnitOfWork, entry: Entry) -> None:
             work.put(_logged(ADJUSTMENTS, *place), entry)
 
 
-def evidence(work: UnitOfWork, provider: str, after: datetime, through: datetime) -> Iterator[Entry]:
-    """A provider's entries of every kind, in order of receipt."""
-    logs = [work.each(_log(kind, provider, after + TICK, through)) for kind in LOGS]
+def evidence(
+    work: UnitOfWork, provider: str, after: datetime, through: datetime, kinds: Iterable[ItemKind[Any]] = LOGS
+) -> Iterator[Entry]:
+    """A provider's entries, in order of receipt."""
+    logs = [work.each(_log(kind, provider, after + TICK, through)) for kind in kinds]
     entries = [map(_unwrapped, log) for log in logs]
     return heapq.merge(*entries, key=lambda entry: entry.received_at)
 

@@ -28,6 +28,8 @@ from trackrecord.storage.port import (
 T = TypeVar("T")
 R = TypeVar("R")
 
+_QUERIES_PER_FILTERED_PAGE = 10
+
 
 class Paging(TypedDict):
     count: int
@@ -103,6 +105,21 @@ class UnitOfWork:
             end = next(gaps, end)
         return Listed(values[:end], write_cursor(name, positions[end]), has_more and end == len(items))
 
+    def page_where(self, span: Range[M], request: PageRequest, keeps: Callable[[M], bool]) -> Listed[M]:
+        """A page of the values that pass. It ends short, and maybe empty, after a few queries."""
+        query, kept = replace(span.query, after=read_cursor(span.name, request.cursor)), list[M]()
+        for _ in range(_QUERIES_PER_FILTERED_PAGE):
+            items, has_more = self._store.query(query)
+            for item in items:
+                if len(kept) == request.limit:
+                    has_more = True
+                    break
+                query = replace(query, after=query.position_of(item))
+                kept += filter(keeps, [span.kind.decode(item)])
+            if len(kept) == request.limit or not has_more:
+                break
+        return Listed(kept, write_cursor(span.name, query.after or query.low), has_more)
+
     def page_of(self, span: Range[M], values: Mapping[str, M], request: PageRequest) -> Listed[M]:
         """Like `page`, over values by position that were worked out in memory. The cursors are the same."""
         after = read_cursor(span.name, request.cursor) or span.query.low
@@ -132,6 +149,12 @@ class UnitOfWork:
         high = f"{stamp(until)}#{HIGHEST}" if until else HIGHEST
         for shard in range(DUE_SHARDS):
             yield from self.each(kind.indexed(Index.LOOKUP, key("due", work_list, str(shard)), high=high))
+
+    def due_keys(self, kind: ItemKind[M], work_list: str) -> Iterator[Key]:
+        """All of a work list's keys, from the index alone."""
+        for shard in range(DUE_SHARDS):
+            for items in self._pages(kind.indexed(Index.LOOKUP, key("due", work_list, str(shard))).query):
+                yield from (item.key for item in items)
 
     def put(self, ref: Ref[M], value: M) -> None:
         """Replace what was read, or add a new item: the commit fails if someone else got there first."""

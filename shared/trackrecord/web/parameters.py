@@ -35,3 +35,10 @@ def query_time(name: str, text: str | None) -> datetime | None:
         return None if text is None else parse_time(text)
     except ValueError as error:
         raise Invalid.field(name, str(error)) from None
+
+
+def query_period(since: str | None, until: str | None) -> tuple[datetime | None, datetime | None]:
+    start, end = query_time("since", since), query_time("until", until)
+    if start and end and end < start:
+        raise Invalid.field("until", "it lies before `since`")
+    return start, end

@@ -51,7 +51,7 @@ class TrustList(Paged):
 
 
 class Delegation(Model):
-    """The answer to "may I delegate this?". Only assigned trust decides it."""
+    """The answer to "may I delegate this?". Only what operators have set decides it."""
 
     agent_id: str
     domain: str

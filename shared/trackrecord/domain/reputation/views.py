@@ -53,6 +53,7 @@ class Reputation(Model):
     feedback_count: int
     last_updated: datetime = Field(description="The time of the newest evidence, or now if there is none.")
     domains: list[DomainScore] = Field(description="Most evidence first.")
+    retired: bool = False
 
     @classmethod
     def of(cls, agent_id: str, records: Sequence[DomainRecord], now: datetime) -> Self:
@@ -118,6 +119,7 @@ class ScorePoint(Model):
     interval: tuple[float, float]
     evidence: float
     reconstructed: bool = Field(description="Worked out afterwards, with today's rater weights.")
+    after_gap: bool = Field(default=False, description="The reviews before it were not all replayed.")
 
     @classmethod
     def of(cls, score: DomainScore, at: datetime, *, reconstructed: bool = False) -> Self:

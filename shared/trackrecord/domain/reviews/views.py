@@ -75,6 +75,7 @@ class FullFeedback(Feedback):
     quality_details: str | None
     reply: Reply | None
     retracted: bool = Field(description="True once it was retracted or voided; it then counts nowhere.")
+    withdrawn: Literal["retracted", "voided"] | None = Field(default=None, description="Which of the two.")
 
     @classmethod
     def of(cls, entry: ReviewEntry) -> Self:
@@ -87,6 +88,7 @@ class FullFeedback(Feedback):
             **entry.review.pick("success", "score", "would_reuse", "cost_value_ratio", "quality_details"),
             reply=entry.reply,
             retracted=entry.withdrawn is not None,
+            withdrawn=entry.withdrawn,
         )
 
     def for_outsiders(self) -> Feedback:
@@ -126,6 +128,10 @@ class Heartbeat(Poll):
 
 class SkillFeedback(Paged):
     feedbacks: list[FullFeedback | Feedback]
+
+
+class ReviewList(Paged):
+    feedbacks: list[FullFeedback]
 
 
 class AdjustmentList(Paged):

@@ -1,5 +1,6 @@
 """The daily job, `aggregate`: which subject's work runs, and in what order."""
 
+from trackrecord.domain.audit import DAILY_RUN
 from trackrecord.services.jobs.messages import Job, Task
 from trackrecord.services.rates import patterns
 from trackrecord.services.reputation import daily, weights
@@ -7,7 +8,7 @@ from trackrecord.services.reviews import lapses, totals
 from trackrecord.services.verification import learning
 
 DAILY = Job(
-    audit_event="feedback_aggregator_run",
+    audit_event=DAILY_RUN,
     steps=(weights.weigh_raters, patterns.watch_noise),
     tasks={
         "totals": Task(totals.providers_with_new_entries, totals.update_totals),

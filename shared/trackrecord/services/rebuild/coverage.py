@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from trackrecord.storage import reputation, reviews, verification
+from trackrecord.storage import reputation, reviews, timeline, verification
 from trackrecord.storage.layout import ItemKind, M, key
 from trackrecord.storage.port import Item, Key
 
@@ -61,6 +61,8 @@ COVERED = (
     Coverage("daily total", reviews.DAYS),
     Coverage("week to summarise", reviews.STALE_WEEKS),
     Coverage("weekly summary", reviews.SUMMARIES),
+    Coverage("timeline mark", timeline.MARKS),
+    Coverage("timeline", timeline.PARTS),
     Coverage("score", reputation.RECORDS),
     Coverage("rater's totals", reputation.RATER_TOTALS),
     Coverage("incident log", reputation.INCIDENTS),

@@ -28,7 +28,8 @@ def repeatable_run(live: Context, newest_receipt: datetime) -> datetime | None:
         for event in live.work().each(audit.newest_first(event_type)):
             if event.at < market.weighed_at:
                 break
-            if event.details.get("trusted") or (event_type == "agent_updated" and "trusted" in event.details):
+            is_update = event_type == "agent_updated"
+            if event.details.get("trusted") or (is_update and event.details.keys() & {"trusted", "retired"}):
                 return None
     return market.weighed_at
 
@@ -36,7 +37,10 @@ def repeatable_run(live: Context, newest_receipt: datetime) -> datetime | None:
 def repeat_run(live: Context, scratch: Context, at: datetime) -> Iterator[Key]:
     """`scratch` holds every provider's replayed scores. Yields the keys of what the run adds to them."""
     trusted = [agents.agent(agent.agent_id).key for agent in live.work().each(agents.trusted_agents())]
-    add_items(scratch.store, live.store.get_many([reputation.first_raters().key, *trusted]).values())
+    add_items(
+        scratch.store,
+        live.store.get_many([reputation.first_raters().key, agents.retired().key, *trusted]).values(),
+    )
     refresh_scores(scratch, at)
     for item in scratch.store.scan(Table.EVIDENCE):
         if (coverage := coverage_of(item.key)) and coverage.owner_of(item) == EVERYONE:

@@ -31,8 +31,9 @@ from trackrecord.services.reputation.weights import weights_of
 from trackrecord.services.reviews.log import annotate_review, append_entries
 from trackrecord.services.reviews.projections import provider_state_of
 from trackrecord.services.reviews.summaries import write_stale_weeks
+from trackrecord.services.reviews.timeline import extend_timeline
 from trackrecord.services.reviews.totals import fold_through
-from trackrecord.storage import reputation, reviews
+from trackrecord.storage import reputation, reviews, timeline
 from trackrecord.storage.batching import batches
 from trackrecord.storage.layout import ItemKind, key
 from trackrecord.storage.port import Item, Key, Table
@@ -64,10 +65,10 @@ class LogReplay:
         self._live, self._scratch, self._horizon = live, scratch, horizon
         self.owner = owner
         self.through = EPOCH
-        # Every entry changes the first of these, and every step of the totals the second.
+        # Every entry changes the first of these, and every step of the totals or the timeline its mark.
         self.guard_keys = [
             Key(kind.table, f"{kind.prefix}#{owner}", kind.sort_prefix)
-            for kind in (reviews.PROVIDER_STATES, reviews.MARKS)
+            for kind in (reviews.PROVIDER_STATES, reviews.MARKS, timeline.MARKS)
         ]
         self._provider: str | None = None
         self._stored_state: ProviderState | None = None
@@ -84,6 +85,8 @@ class LogReplay:
         if self._provider:
             self._run_totals(self._provider, readable(reviews.MARKS, found.get(self.guard_keys[1])))
             self._take_weights(self._provider)
+            if mark := readable(timeline.MARKS, found.get(self.guard_keys[2])):
+                extend_timeline(self._scratch, self._provider, mark.through)
 
     def expected(self, kind: ItemKind[Any], at: Key, replayed: Item | None, stored: Item | None) -> Any:
         """The replayed value, with what the evidence doesn't decide taken from the stored one."""

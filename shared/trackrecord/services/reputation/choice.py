@@ -14,9 +14,10 @@ from trackrecord.domain.reputation.others import others_of, own_history
 from trackrecord.domain.reputation.views import NEWCOMERS, Newcomers
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.relationship import Relationship
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.rankings import LIVE_ORDER_UP_TO
-from trackrecord.storage import reputation, reviews
+from trackrecord.storage import agents, reputation, reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
 
@@ -30,7 +31,7 @@ def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
     with suppress(ValueError):
         request = ChoiceRequest.model_validate(sent)
         records = [reputation.record(it.agent_id, request.domain) for it in request.candidates or ()]
-        return list(dict.fromkeys(records)) or [reputation.newcomers(request.domain)]
+        return [agents.retired(), *(dict.fromkeys(records) or [reputation.newcomers(request.domain)])]
     return []
 
 
@@ -39,7 +40,7 @@ def choose_provider(context: Context, caller: Caller, request: ChoiceRequest) ->
     if requester != caller.agent_id and not caller.attests:
         raise Forbidden("not_the_requester", "Only a hub or an operator may choose for another requester.")
     work, now = context.work(), context.clock()
-    candidates = request.candidates or _default_candidates(work, domain, requester)
+    candidates = _in_service(work, request.candidates or _default_candidates(work, domain, requester))
     candidates = list({(it.agent_id, it.version): it for it in candidates}.values())
     for agent_id in (it.agent_id for it in candidates):
         work.prefetch(_reads(agent_id, domain, requester))
@@ -55,11 +56,19 @@ def _default_candidates(work: UnitOfWork, domain: str, requester: str) -> list[C
     ranked = work.first(reputation.best_first(domain, include_expired=False), LIVE_ORDER_UP_TO)
     best = [it.agent_id for it in ranked]
     newcomers = (work.get(reputation.newcomers(domain)) or Newcomers()).providers
-    names = dict.fromkeys([*best[: DEFAULT_CANDIDATES - NEWCOMERS], *newcomers, *best])
-    names.pop(requester, None)
+    ordered = dict.fromkeys([*best[: DEFAULT_CANDIDATES - NEWCOMERS], *newcomers, *best])
+    left_out = {requester, *retired_agents(work)}
+    names = [name for name in ordered if name not in left_out]
     if not names:
         raise NotFound("no_candidates", f"No provider has a current score in {domain!r}. Send candidates.")
-    return [Candidate(agent_id=name) for name in list(names)[:DEFAULT_CANDIDATES]]
+    return [Candidate(agent_id=name) for name in names[:DEFAULT_CANDIDATES]]
+
+
+def _in_service(work: UnitOfWork, candidates: list[Candidate]) -> list[Candidate]:
+    retired = retired_agents(work)
+    if left := [it for it in candidates if it.agent_id not in retired]:
+        return left
+    raise Conflict("no_eligible_provider", "Every candidate is retired. An operator can bring one back.")
 
 
 def _trusted_at(work: UnitOfWork, candidates: list[Candidate], domain: str, risk: Risk) -> list[Candidate]:

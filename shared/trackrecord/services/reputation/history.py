@@ -30,16 +30,19 @@ def read_history(context: Context, agent_id: str, domain: str | None) -> ScoreHi
     if now < record.expires_at:
         points.append(ScorePoint.of(DomainScore.of(record, now), now))
     by_day = {point.day: point for point in points}
-    earlier = _reconstructed(work, record, before=min(by_day, default=date.max))
+    first_day = min(by_day, default=date.max)
+    logged = reputation.reviewed_jobs(work, agent_id, REVIEWS_REPLAYED)
+    kept = [job for job in logged if job.domain == record.domain]
+    earlier = _reconstructed(work, record, [job for job in kept if _time(job).date() < first_day])
+    if by_day and earlier and len(kept) < record.counts.reviews and _time(kept[-1]).date() < first_day:
+        by_day[first_day] = by_day[first_day].but(after_gap=True)
     return ScoreHistory(
         agent_id=agent_id, domain=record.domain, points=[*earlier, *(by_day[day] for day in sorted(by_day))]
     )
 
 
-def _reconstructed(work: UnitOfWork, record: DomainRecord, before: date) -> list[ScorePoint]:
+def _reconstructed(work: UnitOfWork, record: DomainRecord, jobs: list[Transaction]) -> list[ScorePoint]:
     """No daily job saw an imported history happen, so the provider's first reviews are replayed."""
-    kept = reputation.reviewed_jobs(work, record.provider, REVIEWS_REPLAYED)
-    jobs = [job for job in kept if job.domain == record.domain and _time(job).date() < before]
     raters = {job.requester_agent for job in jobs}
     weights, own = weights_of(work, raters), first_parties(work, raters) if record.first_party.jobs else set()
     replay = InMemoryRecord(record.provider, record.domain)

@@ -6,6 +6,7 @@ from typing import Any
 from trackrecord.domain.paging import PageRequest
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.views import DomainList, DomainSummary, Newcomers, RankedProvider, Rankings
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.context import Context
 from trackrecord.storage import reputation
 from trackrecord.storage.layout import Ref
@@ -46,8 +47,13 @@ def list_rankings(context: Context, domain: str, include_expired: bool, page: Pa
 def _live(work: UnitOfWork, entries: list[RankedProvider]) -> list[RankedProvider]:
     refs = [reputation.record(it.agent_id, it.domain) for it in entries]
     work.prefetch(refs)
+    retired = retired_agents(work)
     records = zip(entries, map(work.get, refs), strict=True)
-    return [entry.brought_up_to(record) for entry, record in records if record and record.outcomes]
+    return [
+        entry.brought_up_to(record)
+        for entry, record in records
+        if record and record.outcomes and entry.agent_id not in retired
+    ]
 
 
 def list_domains(context: Context, page: PageRequest) -> DomainList:

@@ -2,6 +2,7 @@
 
 from trackrecord.domain.reputation.versions import VersionList, versions_of
 from trackrecord.domain.reputation.views import Reputation
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.context import Context
 from trackrecord.storage import reputation
 
@@ -9,8 +10,9 @@ _RATERS_READ = 100
 
 
 def read_reputation(context: Context, agent_id: str) -> Reputation:
-    records = list(context.work().each(reputation.records_of(agent_id)))
-    return Reputation.of(agent_id, records, context.clock())
+    work = context.work()
+    records = list(work.each(reputation.records_of(agent_id)))
+    return Reputation.of(agent_id, records, context.clock()).but(retired=agent_id in retired_agents(work))
 
 
 def read_versions(context: Context, agent_id: str, domain: str | None) -> VersionList:

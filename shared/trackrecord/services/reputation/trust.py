@@ -26,11 +26,12 @@ from trackrecord.domain.reputation.trust import (
 from trackrecord.domain.reputation.views import DomainScore
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.times import parse_time
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.services.proposals.inbox import latest_proposal, raise_proposal, withdraw_proposal
 from trackrecord.services.reputation.assessments import assessments_of
-from trackrecord.storage import proposals, reputation
+from trackrecord.storage import agents, proposals, reputation
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 _ALARMS_PER_RUN = 100
@@ -71,11 +72,13 @@ def list_trust(context: Context, caller: Caller, agent_id: str, page: PageReques
 
 def check_trust(context: Context, agent_id: str, domain: str, risk: Risk) -> Delegation:
     work = context.work()
-    work.prefetch([reputation.record(agent_id, domain)])
+    work.prefetch([reputation.record(agent_id, domain), agents.retired()])
     assigned = work.get(reputation.assignment(agent_id, domain))
     record = work.get(reputation.record(agent_id, domain))
     score = DomainScore.of(record, context.clock()) if record and record.outcomes else None
-    return Delegation.of(agent_id, domain, risk, assigned.level if assigned else None, score)
+    answer = Delegation.of(agent_id, domain, risk, assigned.level if assigned else None, score)
+    is_retired = agent_id in retired_agents(work)
+    return answer.but(allowed=False, reason="An operator has retired this agent.") if is_retired else answer
 
 
 def agents_with_trust(context: Context, _at: datetime) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import Any
 from trackrecord.domain.reputation.raters import FirstRaters, Market, RaterGraph, RaterWeight, Weights
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.views import DomainSummary, SeedList
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.context import Context
 from trackrecord.storage import agents, reputation
 from trackrecord.storage.batching import batches
@@ -47,9 +48,9 @@ def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
     """Also lists the domains, since it reads every record anyway."""
     work = context.work()
     graph = RaterGraph()
-    providers = Counter[tuple[str, bool]]()
+    providers, retired = Counter[tuple[str, bool]](), retired_agents(work)
     for record in filter(_has_score, reputation.all_records(work)):
-        providers[record.domain, at >= record.expires_at] += 1
+        providers[record.domain, at >= record.expires_at] += record.provider not in retired
         for totals in work.each(reputation.raters_of(record.provider, record.domain)):
             if not totals.is_empty:
                 graph.add(record.provider, totals)

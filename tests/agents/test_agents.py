@@ -43,7 +43,11 @@ def test_a_new_role_reaches_existing_keys_at_once(world):
     ok(world.as_("operator").patch("/api/agents/scout", json={"role": "HUB"}))
     assert ok(world.record(by="scout"), 201)["attested"] is True
     changes = {"role": {"from": "agent", "to": "hub"}}
-    assert world.audit("agent_updated")[0]["details"] == {"agent_id": "scout", "role": "hub", "changes": changes}
+    assert world.audit("agent_updated")[0]["details"] == {
+        "agent_id": "scout",
+        "role": "hub",
+        "changes": changes,
+    }
 
 
 def test_a_revoked_key_stops_at_once_and_the_others_go_on(world):

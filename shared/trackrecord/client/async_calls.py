@@ -30,8 +30,17 @@ from trackrecord.client.proposals import CriteriaFields, Number, OverrideFields
 from trackrecord.client.reputation import _REPORT, _TRUST
 from trackrecord.client.reviews import JobFields, Reviewed, ReviewFields, When
 from trackrecord.client.verification import PolicyFields, StakeFields
-from trackrecord.domain.agents import Agent, AgentList, Caller, IssuedKey, KeyInfo, KeyList
-from trackrecord.domain.audit import AuditEvent, AuditTrail
+from trackrecord.domain.agents import (
+    Agent,
+    AgentList,
+    AgentMatch,
+    AgentMatches,
+    Caller,
+    IssuedKey,
+    KeyInfo,
+    KeyList,
+)
+from trackrecord.domain.audit import AuditEvent, AuditTrail, DailyJob
 from trackrecord.domain.memory.models import Memory, MemoryChange, MemoryHistory, MemoryList, RecalledMemories
 from trackrecord.domain.memory.reactions import ReactionResult
 from trackrecord.domain.proposals.exact import json_object
@@ -46,6 +55,7 @@ from trackrecord.domain.rates.models import (
 )
 from trackrecord.domain.rates.patterns import CandidateList, ProposalCandidate
 from trackrecord.domain.reputation.choice import Candidate, ProviderChoice
+from trackrecord.domain.reputation.comparison import Comparison
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.trust import Delegation, TrustAssignment, TrustList
 from trackrecord.domain.reputation.versions import VersionFigures, VersionList
@@ -73,6 +83,7 @@ from trackrecord.domain.reviews.views import (
     Receipt,
     RecordedTransaction,
     Retraction,
+    ReviewList,
     SkillFeedback,
     Skipped,
 )
@@ -182,6 +193,19 @@ class AsyncAgentCalls(AsyncConnection):
         """`owner=None` clears the owner."""
         return self.parse(Agent, await self.request("PATCH", path("/api/agents/{}", agent_id), fields))
 
+    async def retire(self, agent_id: str, retired: bool = True) -> Agent:
+        """Also for a provider that isn't registered. `retired=False` brings it back."""
+        return await self.call(Agent, "PATCH", path("/api/agents/{}", agent_id), {"retired": retired})
+
+    async def search(self, text: str) -> AsyncIterator[AgentMatch]:
+        """Agents and providers whose id holds the text."""
+        async for page in self.pages(AgentMatches, "/api/search", {"q": text}):
+            for it in page.matches:
+                yield it
+
+    async def daily_job(self) -> DailyJob:
+        return await self.call(DailyJob, "GET", "/api/daily-job")
+
     async def issue_key(self, agent_id: str, scope: str = "full") -> IssuedKey:
         return await self.call(IssuedKey, "POST", path("/api/agents/{}/keys", agent_id), {"scope": scope})
 
@@ -191,9 +215,18 @@ class AsyncAgentCalls(AsyncConnection):
     async def revoke_key(self, agent_id: str, key_id: str) -> KeyInfo:
         return await self.call(KeyInfo, "DELETE", path("/api/agents/{}/keys/{}", agent_id, key_id))
 
-    async def audit(self, event_type: str | None = None) -> AsyncIterator[AuditEvent]:
-        """Newest first."""
-        pages = self.pages(AuditTrail, "/api/audit", {"event_type": event_type})
+    async def audit(
+        self,
+        event_type: str | None = None,
+        *,
+        agent: str | None = None,
+        actor: str | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+    ) -> AsyncIterator[AuditEvent]:
+        """Newest first. `agent` keeps the entries about an agent, and `actor` those by it."""
+        query = {"event_type": event_type, "agent": agent, "actor": actor, "since": since, "until": until}
+        pages = self.pages(AuditTrail, "/api/audit", query)
         async for page in pages:
             for event in page.events:
                 yield event
@@ -245,6 +278,22 @@ class AsyncReviewCalls(AsyncAgentCalls):
         return (
             await self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)})
         ).results
+
+    async def reviews(
+        self,
+        agent_id: str | None = None,
+        *,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        domain: str | None = None,
+        bad_only: bool = False,
+    ) -> AsyncIterator[FullFeedback]:
+        """A provider's reviews, newest first by their own timestamp."""
+        query = {"since": since, "until": until, "domain": domain, "bad_only": bad_only}
+        pages = self.pages(ReviewList, path("/api/agents/{}/reviews", agent_id or await self.agent_id), query)
+        async for page in pages:
+            for review in page.feedbacks:
+                yield review
 
     async def retract(self, transaction_id: str, requester: str | None = None) -> str:
         """Returns the id of the review that is now retracted."""
@@ -402,6 +451,10 @@ class AsyncReputationCalls(AsyncAgentCalls):
         async for page in pages:
             for entry in page.rankings:
                 yield entry
+
+    async def compare(self, domain: str, *, include_expired: bool = False) -> Comparison:
+        query = {"domain": domain, "include_expired": include_expired}
+        return await self.call(Comparison, "GET", "/api/comparison", query=query)
 
     async def domains(self) -> AsyncIterator[DomainSummary]:
         async for page in self.pages(DomainList, "/api/domains"):

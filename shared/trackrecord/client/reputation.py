@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from trackrecord.client.agents import AgentCalls
 from trackrecord.client.connection import path
 from trackrecord.domain.reputation.choice import Candidate, ProviderChoice
+from trackrecord.domain.reputation.comparison import Comparison
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.trust import Delegation, TrustAssignment, TrustList
 from trackrecord.domain.reputation.versions import VersionFigures, VersionList
@@ -66,6 +67,10 @@ class ReputationCalls(AgentCalls):
         """Best first."""
         pages = self.pages(Rankings, "/api/rankings", {"domain": domain, "include_expired": include_expired})
         return (entry for page in pages for entry in page.rankings)
+
+    def compare(self, domain: str, *, include_expired: bool = False) -> Comparison:
+        query = {"domain": domain, "include_expired": include_expired}
+        return self.call(Comparison, "GET", "/api/comparison", query=query)
 
     def domains(self) -> Iterator[DomainSummary]:
         return (summary for page in self.pages(DomainList, "/api/domains") for summary in page.domains)

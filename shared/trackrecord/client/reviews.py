@@ -23,6 +23,7 @@ from trackrecord.domain.reviews.views import (
     Receipt,
     RecordedTransaction,
     Retraction,
+    ReviewList,
     SkillFeedback,
     Skipped,
 )
@@ -105,6 +106,20 @@ class ReviewCalls(AgentCalls):
     def submit_batch(self, reviews: Iterable[Mapping[str, object]]) -> list[BatchResult]:
         """Up to 500 of the API's review bodies in one request. A refused one is a result, and no error."""
         return self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)}).results
+
+    def reviews(
+        self,
+        agent_id: str | None = None,
+        *,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        domain: str | None = None,
+        bad_only: bool = False,
+    ) -> Iterator[FullFeedback]:
+        """A provider's reviews, newest first by their own timestamp."""
+        query = {"since": since, "until": until, "domain": domain, "bad_only": bad_only}
+        pages = self.pages(ReviewList, path("/api/agents/{}/reviews", agent_id or self.agent_id), query)
+        return (review for page in pages for review in page.feedbacks)
 
     def retract(self, transaction_id: str, requester: str | None = None) -> str:
         """Returns the id of the review that is now retracted."""

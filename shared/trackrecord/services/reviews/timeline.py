@@ -114,7 +114,9 @@ def _pointers(
 
     unwritten = newest(_unwritten(work, provider))
     first = (wanted.since or EPOCH).date()
-    last = min(str(wanted.until.date() if wanted.until else date.max), (after or str(date.max)).partition(".")[0])
+    last = min(
+        str(wanted.until.date() if wanted.until else date.max), (after or str(date.max)).partition(".")[0]
+    )
     days = groupby(
         work.each(timeline.newest_first(provider, first, max(str(first), last))), lambda it: it.day
     )

@@ -39,7 +39,7 @@ def read_reliability(provider_id: PathId) -> Reliability:
     return reliability.read_reliability(api.service, provider_id)
 
 
-@api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES)
+@api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES, prefetch=scores.first_reads)
 def read_reputation(agent_id: PathId) -> Reputation:
     """An agent's score in each domain"""
     return scores.read_reputation(api.service, agent_id)

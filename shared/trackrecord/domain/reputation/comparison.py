@@ -25,7 +25,9 @@ class ComparedProvider(RankedProvider):
     recent_share: float | None = Field(description="Of these providers' recent jobs. Null if they had none.")
 
     @classmethod
-    def of(cls, ranked: RankedProvider, record: DomainRecord, recent_jobs: int, all_recent: int) -> Self:
+    def extending(
+        cls, ranked: RankedProvider, record: DomainRecord, recent_jobs: int, all_recent: int
+    ) -> Self:
         # First parties' sums leave out the jobs from before the provider last changed.
         jobs = record.first_party_at(ranked.as_of) if record.first_party.jobs else record.pooled
         quality = min(1.0, jobs.quality / jobs.jobs) if jobs.jobs else ranked.score

@@ -18,7 +18,7 @@ def compare_providers(context: Context, domain: str, include_expired: bool) -> C
         work.prefetch([reputation.record(name, domain), *timeline_reads(name)])
     recent = {name: jobs_since(work, name, domain, since) for name in names}
     providers = [
-        ComparedProvider.of(it, record, recent[it.agent_id], sum(recent.values()))
+        ComparedProvider.extending(it, record, recent[it.agent_id], sum(recent.values()))
         for it in ranked.rankings
         if (record := work.get(reputation.record(it.agent_id, domain)))
     ]

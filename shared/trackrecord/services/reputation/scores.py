@@ -1,12 +1,19 @@
 """Reading an agent's scores and versions."""
 
+from typing import Any
+
 from trackrecord.domain.reputation.versions import VersionList, versions_of
 from trackrecord.domain.reputation.views import Reputation
 from trackrecord.services.agents import retired_agents
 from trackrecord.services.context import Context
-from trackrecord.storage import reputation
+from trackrecord.storage import agents, reputation
+from trackrecord.storage.layout import Ref
 
 _RATERS_READ = 100
+
+
+def first_reads(_sent: object) -> list[Ref[Any]]:
+    return [agents.retired()]
 
 
 def read_reputation(context: Context, agent_id: str) -> Reputation:

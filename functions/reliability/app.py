@@ -3,6 +3,7 @@
 from trackrecord.domain.errors import Invalid
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
 from trackrecord.domain.reputation.choice import ChoiceRequest, ProviderChoice
+from trackrecord.domain.reputation.comparison import Comparison
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.report_page import report_page
 from trackrecord.domain.reputation.trust import Delegation, TrustList
@@ -11,7 +12,16 @@ from trackrecord.domain.reputation.views import DomainList, Rankings, Reputation
 from trackrecord.domain.reviews.evaluators import EvaluatorList
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.reliability import Reliability
-from trackrecord.services.reputation import assessments, choice, history, rankings, scores, trust, weights
+from trackrecord.services.reputation import (
+    assessments,
+    choice,
+    comparison,
+    history,
+    rankings,
+    scores,
+    trust,
+    weights,
+)
 from trackrecord.services.reviews import evaluations, reliability
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
@@ -30,7 +40,7 @@ def read_reliability(provider_id: PathId) -> Reliability:
     return reliability.read_reliability(api.service, provider_id)
 
 
-@api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES)
+@api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES, prefetch=scores.first_reads)
 def read_reputation(agent_id: PathId) -> Reputation:
     """An agent's score in each domain"""
     return scores.read_reputation(api.service, agent_id)
@@ -84,6 +94,12 @@ def list_rankings(
     """
     domain = query_id("domain", domain) or domain
     return rankings.list_rankings(api.service, domain, include_expired, PageRequest(cursor, limit))
+
+
+@api.endpoint("GET /api/comparison")
+def compare_providers(domain: str, include_expired: bool = False) -> Comparison:
+    """A domain's best providers, with quality, cost, latency, availability and share of recent jobs"""
+    return comparison.compare_providers(api.service, query_id("domain", domain) or domain, include_expired)
 
 
 @api.endpoint("GET /api/domains", Access.SCORES)

@@ -25,6 +25,7 @@ from trackrecord.domain.reviews.views import (
     Receipt,
     RecordedTransaction,
     Retraction,
+    ReviewList,
     SkillFeedback,
     Skipped,
 )
@@ -130,6 +131,20 @@ class ReviewCalls(AgentCalls):
         """How far each judge agrees with people. For operators."""
         pages = self.pages(EvaluatorList, "/api/evaluators", {"requester": requester})
         return (evaluator for page in pages for evaluator in page.evaluators)
+
+    def reviews(
+        self,
+        agent_id: str | None = None,
+        *,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        domain: str | None = None,
+        bad_only: bool = False,
+    ) -> Iterator[FullFeedback]:
+        """A provider's reviews, newest first by their own timestamp."""
+        query = {"since": since, "until": until, "domain": domain, "bad_only": bad_only}
+        pages = self.pages(ReviewList, path("/api/agents/{}/reviews", agent_id or self.agent_id), query)
+        return (review for page in pages for review in page.feedbacks)
 
     def retract(self, transaction_id: str, requester: str | None = None) -> str:
         """Returns the id of the review that is now retracted."""

@@ -120,7 +120,7 @@ class UnitOfWork:
                 break
         return Listed(kept, write_cursor(span.name, query.after or query.low), has_more)
 
-    def page_of(self, span: Range[M], values: Mapping[str, M], request: PageRequest) -> Listed[M]:
+    def page_of(self, span: Range[Any], values: Mapping[str, M], request: PageRequest) -> Listed[M]:
         """Like `page`, over values by position that were worked out in memory. The cursors are the same."""
         after = read_cursor(span.name, request.cursor) or span.query.low
         rest = sorted(position for position in values if position > after)

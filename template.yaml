@@ -374,6 +374,18 @@ Resources:
         ListCommonMisses:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/common-misses}
+        UndoProposal:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/proposals/{proposal_id}/undo"}
+        RemoveCommonMiss:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/common-misses/{item}"}
+        RemoveRule:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/projects/{project_id}/rules/{layer}/{code}"}
+        RemoveTrust:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/agents/{agent_id}/trust"}
         PutTrust:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: PUT, Path: "/api/agents/{agent_id}/trust"}

@@ -20,6 +20,7 @@ COMMANDS = {
     "evaluators": "feedback.evaluators",
     "reputation": "reputation.reputation",
     "rankings": "reputation.rankings",
+    "compare": "reputation.compare",
     "report": "reputation.report",
     "verify": "verify.verify",
     "rules": "verify.rules",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Annotated
@@ -14,6 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+YesOption = Annotated[bool, typer.Option("--yes", help="Don't ask for confirmation.")]
 
 # Terminal escapes, and the marks that reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -23,6 +25,11 @@ _WIDTH_WHEN_PIPED = 160
 def printable(text: str) -> str:
     """One line that can't steer the terminal."""
     return _UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else ascii(match[0])[1:-1], text)
+
+
+def is_interactive() -> bool:
+    """A script that pipes or captures is never asked a question."""
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def say(text: str = "", style: str = "") -> None:

@@ -54,7 +54,7 @@ def open_context(
     *,
     create: bool = True,
 ) -> "Context":
-    """With `create` off, a folder that isn't there is taken for a typing mistake."""
+    """With `create` off, a database that isn't there is taken for a typing mistake."""
     if stack is None:
         return _open_folder(resolve_data_dir(data_dir), local_settings(parameters or {}), create)
     if data_dir is not None:
@@ -127,6 +127,10 @@ def _open_folder(folder: Path, settings: "Settings", create: bool) -> "Context":
         raise CliError(f"{folder} is a file. --data-dir takes the folder that holds {DATABASE_NAME}.")
     if not (create or folder.exists()):
         raise CliError(f"There is no data folder {folder}. Check --data-dir, or run `trackrecord serve`.")
+    if not (create or (folder / DATABASE_NAME).exists()):
+        raise CliError(
+            f"{folder} holds no database ({DATABASE_NAME}). Check --data-dir, or run `trackrecord serve`."
+        )
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return Context(SqliteStore(folder / DATABASE_NAME), settings)

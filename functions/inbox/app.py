@@ -7,10 +7,12 @@ from trackrecord.domain.proposals.models import (
     ProposalKind,
     ProposalList,
     ProposalStatus,
+    UndoRequest,
 )
 from trackrecord.domain.proposals.page import threads_page
 from trackrecord.domain.rates.criteria import CriteriaList, CriteriaUpdate, KindCriteria
 from trackrecord.domain.rates.models import (
+    CommonMiss,
     CommonMissList,
     OverrideSubmission,
     RateOverride,
@@ -20,11 +22,15 @@ from trackrecord.domain.rates.models import (
 )
 from trackrecord.domain.rates.patterns import CandidateList
 from trackrecord.domain.reputation.trust import TrustAssignment, TrustRequest
+from trackrecord.domain.verification.prevention import PreventionRule
 from trackrecord.services.proposals import decisions, inbox
+from trackrecord.services.proposals.undo import undo
 from trackrecord.services.rates import criteria, overrides
+from trackrecord.services.rates.undo import remove_miss
 from trackrecord.services.reputation import trust
+from trackrecord.services.verification.undo import remove_rule
 from trackrecord.web.api import Access, Api, Markdown
-from trackrecord.web.parameters import Cursor, Format, Limit, PathId
+from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
 
 api = Api()
 handler = api.handle
@@ -115,6 +121,33 @@ def decide_proposal(proposal_id: PathId, body: DecisionRequest) -> Proposal:
     409 if it is decided or withdrawn already, or if `version` is no longer current.
     """
     return decisions.decide(api.service, api.caller, proposal_id, body)
+
+
+@api.endpoint("POST /api/proposals/{proposal_id}/undo", Access.OPERATOR)
+def undo_proposal(proposal_id: PathId, body: UndoRequest) -> Proposal:
+    """Reverse what an accepted or modified proposal applied
+
+    409 if that has changed since. A checkpoint waits for a person again, under a new proposal.
+    """
+    return undo(api.service, api.caller, proposal_id, body)
+
+
+@api.endpoint("DELETE /api/common-misses/{item}", Access.OPERATOR)
+def remove_common_miss(item: PathId) -> CommonMiss:
+    """Take an item off the checklist"""
+    return remove_miss(api.service, api.caller, item)
+
+
+@api.endpoint("DELETE /api/projects/{project_id}/rules/{layer}/{code}", Access.OPERATOR)
+def remove_prevention_rule(project_id: PathId, layer: PathId, code: PathId) -> PreventionRule:
+    """Remove a prevention rule"""
+    return remove_rule(api.service, api.caller, project_id, layer, code)
+
+
+@api.endpoint("DELETE /api/agents/{agent_id}/trust", Access.OPERATOR)
+def remove_trust(agent_id: PathId, domain: str) -> TrustAssignment:
+    """Remove the trust assigned in a domain"""
+    return trust.remove_trust(api.service, api.caller, agent_id, query_id("domain", domain) or domain)
 
 
 @api.endpoint("PUT /api/agents/{agent_id}/trust", Access.OPERATOR)

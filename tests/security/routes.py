@@ -23,6 +23,7 @@ class Ask:
     allowed: frozenset[str]
     body: dict | None = None
     query: dict = field(default_factory=dict)
+    names: dict = field(default_factory=dict)  # path parameters that take another of the scene's ids
     is_score: bool = False  # open to everyone while PublicScores is true
 
     def __str__(self):
@@ -48,7 +49,8 @@ class Ask:
     def send(self, world, scene, caller=None, *, ids=None, query=None, content=None, headers=None):
         """`ids` and `query` go as they are written, already percent-encoded."""
         key = scene.keys.get(caller or self.rightful_caller)
-        names = {**scene.ids, "key": key or "none", **(ids or {})}
+        others = {name: scene.ids[other] for name, other in self.names.items()}
+        names = {**scene.ids, **others, "key": key or "none", **(ids or {})}
         path = re.sub(r"\{(\w+)\+?\}", lambda found: names[found[1]], self.route.split()[1])
         pairs = "&".join(f"{name}={value}" for name, value in {**self.query, **(query or {})}.items())
         usual = {"authorization": f"Bearer {key}"} if key and not self.has_url_key else {}
@@ -146,6 +148,10 @@ ASKS = [
     Ask("PUT /api/proposals/criteria/{kind}", OPERATOR, {"min_days": 20}),
     Ask("GET /api/proposals/{proposal_id}", OPERATOR),
     Ask("POST /api/proposals/{proposal_id}/decision", OPERATOR, {"decision": "accept"}),
+    Ask("POST /api/proposals/{proposal_id}/undo", OPERATOR, {"note": "No"}, names={"proposal_id": "decided"}),
+    Ask("DELETE /api/common-misses/{item}", OPERATOR),
+    Ask("DELETE /api/projects/{project_id}/rules/{layer}/{code}", OPERATOR),
+    Ask("DELETE /api/agents/{agent_id}/trust", OPERATOR, query={"domain": "tts"}),
     # Verification
     Ask("POST /api/verifications", ANY_KEY, {"project": "shop", "intent": "Fix it", "artifact_type": "code"}),
     Ask("GET /api/verifications/{verification_id}", OWNER),

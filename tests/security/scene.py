@@ -38,6 +38,7 @@ def set_scene(world):
     world.run("weekly_summary")
     ok(office.decide(office.open("common_miss")[0], "accept"))
     ok(office.decide(office.open("prevention_rule")[0], "modify", value="Remove unused imports."))
+    decided = ok(office.decide(office.raise_("spare").model_dump(), "accept"))
     keys = {"owner": "author", "other": "outsider", "hub": "hub", "operator": "operator"}
     return Scene(
         keys={"revoked": revoked["key"], "url": url_key["key"]} | {k: world.keys[v] for k, v in keys.items()},
@@ -51,6 +52,10 @@ def set_scene(world):
             "kind": "rate_template",
             "proposal_id": office.open("rate_template")[0]["proposal_id"],
             "verification_id": job.id,
+            "decided": decided["proposal_id"],
+            "item": "permitfee",
+            "layer": "lint",
+            "code": "F401",
             "project_id": "shop",
             "memory_id": memory["memory_id"],
             "file": "js/main.js",

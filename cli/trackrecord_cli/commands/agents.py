@@ -73,6 +73,28 @@ def update_agent(
         _show_agents([agent], as_json)
 
 
+@agents.command()
+def retire(agent_id: AgentId) -> None:
+    """Take an agent or an unregistered provider out of rankings and choices, and stop its keys."""
+    say(f"Retired {Client().retire(agent_id).agent_id}. `agents return` brings it back.")
+
+
+@agents.command("return")
+def bring_back(agent_id: AgentId) -> None:
+    """Bring back a retired agent, with its keys."""
+    say(f"{Client().retire(agent_id, retired=False).agent_id} is in service.")
+
+
+@agents.command()
+def search(text: Annotated[str, typer.Argument(help="Part of an id.")], as_json: JsonOption = False) -> None:
+    """Find agents and providers by part of an id."""
+    found = list(Client().search(text))
+    if as_json:
+        return print_json({"matches": found, "count": len(found)})
+    rows = ((it.agent_id, it.role or "unregistered", it.is_provider, it.retired) for it in found)
+    return print_table("Matches", ("id", "role", "provider", "retired"), rows)
+
+
 @keys.command("issue")
 def issue_key(
     agent_id: AgentId,
@@ -105,10 +127,16 @@ def revoke_key(agent_id: AgentId, key_id: Annotated[str, typer.Argument(help="Fr
 def audit(
     event_type: Annotated[str | None, typer.Option(help="Only this type, such as key_revoked.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many events.")] = 50,
+    agent: Annotated[str | None, typer.Option(metavar="ID", help="Only those about this agent.")] = None,
+    actor: Annotated[str | None, typer.Option(metavar="ID", help="Only those by this agent.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="From this date or time on.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Before this date or time.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show the audit trail, newest first."""
-    events = list(islice(Client().audit(event_type), limit))
+    events = list(
+        islice(Client().audit(event_type, agent=agent, actor=actor, since=since, until=until), limit)
+    )
     if as_json:
         return print_json({"events": events, "count": len(events)})
     rows = ((it.at, it.event_type, it.actor, json.dumps(it.details, ensure_ascii=False)) for it in events)
@@ -127,6 +155,9 @@ def _show_agents(found: list[Agent], as_json: bool) -> None:
         return print_json({"agents": found, "count": len(found)})
     return print_table(
         "Agents",
-        ("id", "role", "owner", "trusted", "may quote", "heartbeat (s)"),
-        ((it.agent_id, it.role, it.owner, it.trusted, it.may_quote, it.heartbeat_seconds) for it in found),
+        ("id", "role", "owner", "trusted", "may quote", "heartbeat (s)", "retired"),
+        (
+            (it.agent_id, it.role, it.owner, it.trusted, it.may_quote, it.heartbeat_seconds, it.retired)
+            for it in found
+        ),
     )

@@ -15,7 +15,16 @@ from trackrecord.domain.rates.criteria import UnmetCriterion
 from trackrecord.domain.rates.models import RateTemplate
 from trackrecord.domain.rates.money import written
 from trackrecord_cli.errors import CliError
-from trackrecord_cli.output import JsonOption, cell, percent, print_table, printable, say
+from trackrecord_cli.output import (
+    JsonOption,
+    YesOption,
+    cell,
+    is_interactive,
+    percent,
+    print_table,
+    printable,
+    say,
+)
 
 ProposalId = Annotated[str, typer.Argument(metavar="ID", help="The proposal's id.")]
 TemplateId = Annotated[str, typer.Argument(metavar="ID", help="The template's id.")]
@@ -45,7 +54,16 @@ def list_proposals(
     if as_json:
         _print_exact(found)
         return
-    rows = [(it.proposal_id, it.kind, it.status, it.created_at, it.summary) for it in found]
+    rows = [
+        (
+            it.proposal_id,
+            it.kind,
+            f"{it.status}, undone" if it.undone else it.status,
+            it.created_at,
+            it.summary,
+        )
+        for it in found
+    ]
     print_table("Proposals", ("Id", "Kind", "Status", "Raised", "Summary"), rows)
 
 
@@ -67,6 +85,11 @@ def show(proposal_id: ProposalId, as_json: JsonOption = False) -> None:
         for name, value in (("Value", decision.value), ("Note", decision.note)):
             if value is not None:
                 _show_fact(name, value)
+    if applied := proposal.applied:
+        _show_fact("Before", applied.before)
+        _show_fact("Applied", applied.after)
+    if undone := proposal.undone:
+        say(f"Undone by {undone.undone_by} at {cell(undone.undone_at)}. {undone.note or ''}", "bold")
 
 
 @proposals.command()
@@ -74,10 +97,32 @@ def accept(
     proposal_id: ProposalId,
     note: NoteOption = None,
     version: VersionOption = None,
+    yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Apply a proposal as it stands."""
-    _show_decided(Client().decide(proposal_id, "accept", note=note, version=version), as_json)
+    """Apply a proposal as it stands. At a terminal, high-risk or irreversible work is confirmed first."""
+    client = Client()
+    if not (yes or as_json) and is_interactive():
+        proposal = client.proposal(proposal_id)
+        if proposal.is_open and proposal.is_high_stakes:
+            say(proposal.summary)
+            stakes = (
+                "irreversible"
+                if proposal.evidence["irreversible"]
+                else f"of {proposal.evidence['risk']} risk"
+            )
+            typer.confirm(f"This work is {stakes}. Let it be delivered?", abort=True)
+    _show_decided(client.decide(proposal_id, "accept", note=note, version=version), as_json)
+
+
+@proposals.command()
+def undo(proposal_id: ProposalId, note: NoteOption = None, as_json: JsonOption = False) -> None:
+    """Reverse what an accepted or modified proposal applied, unless that has changed since."""
+    undone = Client().undo(proposal_id, note=note)
+    if as_json:
+        _print_exact(undone)
+    else:
+        say(f"Undid {undone.proposal_id}: {undone.summary}")
 
 
 @proposals.command()
@@ -223,6 +268,12 @@ def misses(as_json: JsonOption = False) -> None:
         for it in found
     ]
     print_table("Common misses", ("Item", "Typical rate", "Note"), rows)
+
+
+@rates.command("remove-miss")
+def remove_miss(item: Annotated[str, typer.Argument(help="As `rates misses` lists it.")]) -> None:
+    """Take an item off the common misses."""
+    say(f"Removed {Client().remove_common_miss(item).item}.")
 
 
 def _print_exact(value: object) -> None:

@@ -11,7 +11,7 @@ from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reviews.models import Risk
 from trackrecord_cli import tables
 from trackrecord_cli.commands.feedback import OwnId
-from trackrecord_cli.output import JsonOption, print_json, print_table, say
+from trackrecord_cli.output import JsonOption, percent, print_json, print_table, say
 
 AgentId = Annotated[str, typer.Argument(metavar="ID", help="The agent.")]
 Domain = Annotated[str, typer.Argument(metavar="DOMAIN", help="A transaction's domain, or else its skill.")]
@@ -51,6 +51,27 @@ def rankings(
     return tables.show_rankings(domain, found)
 
 
+def compare(domain: Domain, as_json: JsonOption = False) -> None:
+    """Compare a domain's providers: quality, cost, latency, availability and share of recent jobs."""
+    found = Client().compare(domain)
+    if as_json:
+        return print_json(found)
+    columns = ("Provider", "Quality", "90% interval", "Cost ($)", "Latency (ms)", "Available", "Recent jobs")
+    rows = [
+        (
+            it.agent_id,
+            f"{it.quality:.2f}",
+            "{:.2f} to {:.2f}".format(*it.quality_interval),
+            it.mean_cost_usd,
+            it.mean_latency_ms and round(it.mean_latency_ms),
+            percent(it.availability_rate),
+            percent(it.recent_share),
+        )
+        for it in found.providers
+    ]
+    return print_table(f"Providers in {domain}", columns, rows, "Nobody is ranked here.")
+
+
 def _list_domains(client: Client, as_json: bool) -> None:
     found = list(client.domains())
     if as_json:
@@ -78,6 +99,13 @@ def set_trust(
     if as_json:
         return print_json(assigned)
     return say(f"The trust of {assigned.agent_id} in {assigned.domain} is {assigned.level}.")
+
+
+@trust.command("remove")
+def remove_trust(agent_id: AgentId, domain: Domain) -> None:
+    """Remove the trust assigned in a domain. For operators."""
+    removed = Client().remove_trust(agent_id, domain)
+    say(f"The trust of {removed.agent_id} in {removed.domain} was {removed.level}, and is now unassigned.")
 
 
 @trust.command()

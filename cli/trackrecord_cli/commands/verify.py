@@ -9,7 +9,7 @@ from trackrecord.client import Client
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.verification.policy import AgentBinding, ProjectPolicy
 from trackrecord_cli.errors import CliError
-from trackrecord_cli.output import JsonOption, cell, print_json, print_table
+from trackrecord_cli.output import JsonOption, cell, print_json, print_table, say
 
 Project = Annotated[str, typer.Argument(metavar="PROJECT", help="The project's id.")]
 
@@ -73,6 +73,16 @@ def rules(project: Project, as_json: JsonOption = False) -> None:
         return print_json({"rules": found, "count": len(found)})
     rows = ((it.layer, it.code, it.rule) for it in found)
     return print_table(f"Prevention rules of {project}", ("Layer", "Code", "Rule"), rows)
+
+
+@policy.command("remove-rule")
+def remove_rule(
+    project: Project,
+    layer: Annotated[str, typer.Argument(help="As `rules` lists it.")],
+    code: Annotated[str, typer.Argument(help="Such as F401.")],
+) -> None:
+    """Remove one of a project's prevention rules."""
+    say(f"Removed: {Client().remove_prevention_rule(project, layer, code).rule}")
 
 
 @policy.command("show")

@@ -510,6 +510,9 @@ class AsyncReputationCalls(AsyncAgentCalls):
             for assignment in page.assignments:
                 yield assignment
 
+    async def remove_trust(self, agent_id: str, domain: str) -> TrustAssignment:
+        return await self.call(TrustAssignment, "DELETE", path(_TRUST, agent_id), query={"domain": domain})
+
 
 class AsyncProposalCalls(AsyncAgentCalls):
     async def set_rate_template(
@@ -557,6 +560,9 @@ class AsyncProposalCalls(AsyncAgentCalls):
             for miss in page.common_misses:
                 yield miss
 
+    async def remove_common_miss(self, item: str) -> CommonMiss:
+        return await self.call(CommonMiss, "DELETE", path("/api/common-misses/{}", item))
+
     async def proposals(
         self, status: str | None = "needs_review", kind: str | None = None
     ) -> AsyncIterator[Proposal]:
@@ -586,6 +592,17 @@ class AsyncProposalCalls(AsyncAgentCalls):
         body = {"decision": decision, "value": value, "note": note, "version": version}
         try:
             return await self.call(Proposal, "POST", path("/api/proposals/{}/decision", proposal_id), body)
+        except ApiError as error:
+            if not error.is_identical_repeat:
+                raise
+            return await self.proposal(proposal_id)
+
+    async def undo(self, proposal_id: str, *, note: str | None = None) -> Proposal:
+        """Reverse what an accepted or modified proposal applied. Repeating it is no error."""
+        try:
+            return await self.call(
+                Proposal, "POST", path("/api/proposals/{}/undo", proposal_id), {"note": note}
+            )
         except ApiError as error:
             if not error.is_identical_repeat:
                 raise
@@ -651,6 +668,11 @@ class AsyncVerificationCalls(AsyncAgentCalls):
     async def set_policy(self, project: str, **fields: Unpack[PolicyFields]) -> ProjectPolicy:
         """Replaces the whole policy: a field that is left out goes back to its default."""
         return await self.call(ProjectPolicy, "PUT", path("/api/projects/{}/policy", project), fields)
+
+    async def remove_prevention_rule(self, project: str, layer: str, code: str) -> PreventionRule:
+        return await self.call(
+            PreventionRule, "DELETE", path("/api/projects/{}/rules/{}/{}", project, layer, code)
+        )
 
     async def prevention_rules(self, project: str) -> AsyncIterator[PreventionRule]:
         pages = self.pages(PreventionRuleList, path("/api/projects/{}/rules", project))

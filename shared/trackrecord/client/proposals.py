@@ -80,6 +80,9 @@ class ProposalCalls(AgentCalls):
         pages = self.pages(CommonMissList, "/api/common-misses")
         return (miss for page in pages for miss in page.common_misses)
 
+    def remove_common_miss(self, item: str) -> CommonMiss:
+        return self.call(CommonMiss, "DELETE", path("/api/common-misses/{}", item))
+
     def proposals(self, status: str | None = "needs_review", kind: str | None = None) -> Iterator[Proposal]:
         """Newest first. `status=None` gives those of every status."""
         pages = self.pages(ProposalList, "/api/proposals", {"status": status, "kind": kind})
@@ -105,6 +108,15 @@ class ProposalCalls(AgentCalls):
         body = {"decision": decision, "value": value, "note": note, "version": version}
         try:
             return self.call(Proposal, "POST", path("/api/proposals/{}/decision", proposal_id), body)
+        except ApiError as error:
+            if not error.is_identical_repeat:
+                raise
+            return self.proposal(proposal_id)
+
+    def undo(self, proposal_id: str, *, note: str | None = None) -> Proposal:
+        """Reverse what an accepted or modified proposal applied. Repeating it is no error."""
+        try:
+            return self.call(Proposal, "POST", path("/api/proposals/{}/undo", proposal_id), {"note": note})
         except ApiError as error:
             if not error.is_identical_repeat:
                 raise

@@ -87,3 +87,6 @@ class ReputationCalls(AgentCalls):
     def assigned_trust(self, agent_id: str | None = None) -> Iterator[TrustAssignment]:
         pages = self.pages(TrustList, path(_TRUST, agent_id or self.agent_id))
         return (assignment for page in pages for assignment in page.assignments)
+
+    def remove_trust(self, agent_id: str, domain: str) -> TrustAssignment:
+        return self.call(TrustAssignment, "DELETE", path(_TRUST, agent_id), query={"domain": domain})

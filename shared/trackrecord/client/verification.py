@@ -73,6 +73,9 @@ class VerificationCalls(AgentCalls):
         """Replaces the whole policy: a field that is left out goes back to its default."""
         return self.call(ProjectPolicy, "PUT", path("/api/projects/{}/policy", project), fields)
 
+    def remove_prevention_rule(self, project: str, layer: str, code: str) -> PreventionRule:
+        return self.call(PreventionRule, "DELETE", path("/api/projects/{}/rules/{}/{}", project, layer, code))
+
     def prevention_rules(self, project: str) -> Iterator[PreventionRule]:
         pages = self.pages(PreventionRuleList, path("/api/projects/{}/rules", project))
         return (rule for page in pages for rule in page.rules)

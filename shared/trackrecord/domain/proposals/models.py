@@ -70,6 +70,23 @@ class ProposalDecision(ExactModel):
     note: str | None = None
 
 
+class AppliedChange(ExactModel):
+    """The setting that a decision changed, with its unit. Null means that there was none."""
+
+    before: AnyJson
+    after: AnyJson
+
+
+class UndoRequest(Request):
+    note: Note | None = None
+
+
+class Undoing(Model):
+    undone_by: str
+    undone_at: datetime
+    note: str | None = None
+
+
 class Proposal(ExactModel):
     proposal_id: str
     kind: ProposalKind
@@ -83,10 +100,24 @@ class Proposal(ExactModel):
     created_at: datetime
     updated_at: datetime
     decision: ProposalDecision | None = None
+    applied: AppliedChange | None = Field(
+        default=None, description="Null unless accepted or modified, and for decisions by the first release."
+    )
+    undone: Undoing | None = None
 
     @property
     def is_open(self) -> bool:
         return self.status is ProposalStatus.NEEDS_REVIEW
+
+    @property
+    def was_applied(self) -> bool:
+        return self.status in (ProposalStatus.ACCEPTED, ProposalStatus.MODIFIED)
+
+    @property
+    def is_high_stakes(self) -> bool:
+        """Accepting it lets high-risk or irreversible work be delivered."""
+        stakes = self.evidence.get("risk") in ("high", "critical") or self.evidence.get("irreversible")
+        return self.kind is ProposalKind.CHECKPOINT and bool(stakes)
 
     def decided(self, request: DecisionRequest, by: str, now: datetime) -> Self:
         decision = ProposalDecision(

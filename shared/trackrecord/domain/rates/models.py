@@ -173,7 +173,7 @@ class MissWording(Request):
 
 class CommonMiss(ExactModel):
     item: str
-    typical_rate: Figure | None = Field(description="Null if its overrides were in several currencies.")
+    typical_rate: Figure | None = Field(description="Null if cleared, or if its overrides mixed currencies.")
     currency: str | None
     note: str | None
     proposal_id: str

@@ -67,7 +67,12 @@ def suggest_rate(pattern: OverridePattern, template: RateTemplate | None) -> Sug
     return Suggestion(
         f"{change} {written(rate, currency)}: {_grounds(tally)}.",
         rate,
-        {"base_rate": template.base_rate if template else None, "currency": currency, **tally.evidence()},
+        {
+            "base_rate": template.base_rate if template else None,
+            "unit": template.unit if template else None,
+            "currency": currency,
+            **tally.evidence(),
+        },
     )
 
 

@@ -150,7 +150,7 @@ class TrustAssessment:
             level=self.level,
             recommended_level=level,
             triggers=[finding.trigger for finding in self.findings],
-            reason=f"{reason} {counts.bad_reviews} of {counts.reviews} reviews are bad.",
+            reason=f"{reason} {self._tally}",
             counts=CitedCounts(
                 transactions=counts.jobs,
                 reviews=counts.reviews,
@@ -164,6 +164,13 @@ class TrustAssessment:
             review_when=self._review_when(action),
         )
 
+    @property
+    def _tally(self) -> str:
+        counts = self.record.counts
+        if self.record.outcomes > counts.reviews:  # Some failed, and were never reviewed.
+            return f"{counts.failures} of {counts.jobs - counts.infrastructure_failures} jobs failed."
+        return f"{counts.bad_reviews} of {counts.reviews} reviews are bad."
+
     def _verdict(self) -> tuple[TrustAction, TrustLevel | None, str]:
         held = self.level or TrustLevel.NONE
         triggers = [finding.trigger for finding in self.findings]
@@ -173,10 +180,12 @@ class TrustAssessment:
             return TrustAction.EXPAND, held.step(1), f"The evidence shows trust up to {self.shown} risk."
         if triggers:
             steps = 2 if Trigger.CATASTROPHIC_FAILURE in triggers else 1
+            if self.level is TrustLevel.NONE:
+                return TrustAction.MAINTAIN, self.level, f"{reason} Its trust can't be lower."
             return TrustAction.ATTENUATE, held.step(-steps), reason
         if doubts := [it.trigger for it in self._concerns if not it.corroborated and self._is_news(it)]:
             reason = (
-                f"{MEANINGS[doubts[0]]}, but only self-reported, by fewer than {MIN_REQUESTERS} requesters."
+                f"{meanings[doubts[0]]}, but only self-reported, by fewer than {MIN_REQUESTERS} requesters."
             )
         elif self._concerns:
             reason = "An operator has decided on what went wrong, and nothing has happened since."

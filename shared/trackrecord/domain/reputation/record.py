@@ -95,9 +95,11 @@ class DomainRecord(Model):
 
     def is_failing(self, now: datetime) -> bool:
         own = self.first_party
-        if not (own.jobs and self.is_current(now)):
+        if not self.is_current(now):
             return False
-        return wilson_interval(min(1.0, own.good / own.jobs), own.jobs)[1] < FAILING_BELOW
+        if not self.counts.completed and self.outcomes >= _JOBS_FOR_A_TREND:
+            return True
+        return own.jobs > 0 and wilson_interval(min(1.0, own.good / own.jobs), own.jobs)[1] < FAILING_BELOW
 
     def is_in_trouble(self, now: datetime) -> bool:
         return self.trend(now) is Trend.DEGRADING or self.is_failing(now)

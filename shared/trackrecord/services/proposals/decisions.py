@@ -5,10 +5,17 @@ from datetime import datetime
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Invalid
-from trackrecord.domain.proposals.models import DecisionRequest, Proposal, ProposalKind, ProposalVerdict
+from trackrecord.domain.proposals.models import (
+    AppliedChange,
+    DecisionRequest,
+    Proposal,
+    ProposalKind,
+    ProposalVerdict,
+)
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.services.proposals.inbox import audit_details, proposal_of
+from trackrecord.services.proposals.undo import SETTINGS
 from trackrecord.services.rates import decisions as rates
 from trackrecord.services.reputation import trust
 from trackrecord.services.verification import decisions as verification
@@ -36,7 +43,12 @@ def decide(context: Context, caller: Caller, proposal_id: str, request: Decision
         now = context.clock()
         decided = proposal_of(work, proposal_id).decided(request, caller.agent_id, now)
         work.put(proposals.proposal(proposal_id), decided)
+        setting = SETTINGS[decided.kind]
+        before = setting.read(work, decided)
         APPLIERS[decided.kind](work, decided, now)
+        if decided.was_applied:
+            decided = decided.but(applied=AppliedChange(before=before, after=setting.read(work, decided)))
+            work.put(proposals.proposal(proposal_id), decided)
         log_event(
             work,
             "proposal_decided",

@@ -89,14 +89,16 @@ def latest_proposal(work: UnitOfWork, kind: ProposalKind, topic: Topic) -> Propo
     return work.get(proposals.proposal(head.proposal_id)) if head else None
 
 
-def withdraw_proposal(work: UnitOfWork, now: datetime, kind: ProposalKind, topic: Topic, reason: str) -> None:
+def withdraw_proposal(
+    work: UnitOfWork, now: datetime, kind: ProposalKind, topic: Topic, reason: str, by: str = SCHEDULER
+) -> None:
     """Close the topic's open proposal, if it has one, because its evidence no longer holds."""
     current = latest_proposal(work, kind, topic)
     if current is None or not current.is_open:
         return
     withdrawn = current.but(status=ProposalStatus.WITHDRAWN, updated_at=now)
     work.put(proposals.proposal(current.proposal_id), withdrawn)
-    log_event(work, "proposal_withdrawn", SCHEDULER, now, **audit_details(current), reason=reason)
+    log_event(work, "proposal_withdrawn", by, now, **audit_details(current), reason=reason)
 
 
 def proposal_of(work: UnitOfWork, proposal_id: str) -> Proposal:
@@ -123,4 +125,6 @@ def list_proposals(
 
 
 def audit_details(proposal: Proposal) -> dict[str, object]:
-    return proposal.model_dump(include={"proposal_id", "kind", "subject", "summary", "version"})
+    details = proposal.model_dump(include={"proposal_id", "kind", "subject", "summary", "version"})
+    agent_id = proposal.evidence.get("agent_id")
+    return details | {"agent_id": agent_id} if agent_id else details

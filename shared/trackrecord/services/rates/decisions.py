@@ -48,6 +48,10 @@ def apply_miss(work: UnitOfWork, proposal: Proposal, now: datetime) -> None:
         "accepted_at": now,
     }
     miss = CommonMiss.model_validate(proposal.proposed | _rewording(decision.value) | record)
+    if miss.typical_rate is None:
+        miss = miss.but(currency=None)
+    elif miss.currency is None and proposal.proposed["typical_rate"] is None:
+        raise Invalid.field("value.currency", "its overrides were in several currencies, so name the rate's")
     work.overwrite(rates.common_miss(proposal.topic[0]), miss)
 
 
@@ -85,13 +89,14 @@ def _amount(value: object) -> Decimal:
 
 
 def _rewording(value: object) -> dict[str, object]:
-    """Text alone is the item's wording, and a number alone its typical rate."""
+    """Text alone is the item's wording, and a number alone its typical rate. A null rate clears it."""
     if value is None:
         return {}
     if not isinstance(value, dict):
         is_wording = isinstance(value, str) and not is_number(value)
         value = {"item": value} if is_wording else {"typical_rate": _amount(value)}
-    changes = {name: sent for name, sent in _parsed(MissWording, value) if sent is not None}
+    sent = _parsed(MissWording, value).model_dump(exclude_unset=True)
+    changes = {name: it for name, it in sent.items() if it is not None or name == "typical_rate"}
     if not changes:
         raise Invalid.field("value", f"send at least one of {', '.join(MissWording.model_fields)}")
     return changes

@@ -56,7 +56,7 @@ def put_template(
         before = work.get(rates.template(template_id))
         after = change_rate(work, template_id, request, caller.agent_id, now)
         if after != before:
-            _reconsider_evidence(work, before, after, now)
+            reconsider_evidence(work, template_id, before, after, caller.agent_id, now)
         return note_latest_proposal(work, after)
 
     return context.transact(put)
@@ -74,6 +74,18 @@ def change_rate(
     terms = {name: getattr(before, name, None) if sent is None else sent for name, sent in request}
     if before and before.but(**terms) == before:
         return before
+    return set_terms(work, template_id, terms, by, now, proposal_id)
+
+
+def set_terms(
+    work: UnitOfWork,
+    template_id: str,
+    terms: dict[str, object],
+    by: str,
+    now: datetime,
+    proposal_id: str | None = None,
+) -> RateTemplate:
+    before = work.get(rates.template(template_id))
     previous_rate = before.base_rate if before else None
     change = RateChange.model_validate(
         terms
@@ -94,23 +106,38 @@ def note_latest_proposal(work: UnitOfWork, template: RateTemplate) -> RateTempla
     return noted
 
 
-def _reconsider_evidence(
-    work: UnitOfWork, before: RateTemplate | None, after: RateTemplate, now: datetime
+def reconsider_evidence(
+    work: UnitOfWork,
+    name: str,
+    before: RateTemplate | None,
+    after: RateTemplate | None,
+    by: str,
+    now: datetime,
 ) -> None:
     """Rates in another currency or unit say nothing about the template as it now is."""
-    ref = rates.pattern(_RATE, after.template_id)
+    ref = rates.pattern(_RATE, name)
     pattern = work.get(ref)
     if pattern is None:
         work.require_unchanged(ref)  # A first override may be arriving in the old currency.
         return
     currency, unit = (before.currency, before.unit) if before else (None, None)
-    if _differ(currency or pattern.tally.currency, after.currency) or _differ(unit, after.unit):
+    if after and (_differ(currency or pattern.tally.currency, after.currency) or _differ(unit, after.unit)):
         work.delete(ref)
-        withdraw_proposal(work, now, _RATE, (after.template_id,), "The template's currency or unit changed.")
+        withdraw_proposal(work, now, _RATE, (name,), "The template's currency or unit changed.", by)
         return
     work.put(ref, pattern.but(assessed_under=UNASSESSED))
     if pattern.is_proposed:  # Nobody should decide on a change from a rate that is gone.
-        raise_proposal(work, now, _RATE, after.template_id, **suggest_rate(pattern, after)._asdict())
+        propose_rate(work, pattern, after, by, now)
+
+
+def propose_rate(
+    work: UnitOfWork, pattern: OverridePattern, template: RateTemplate | None, by: str, now: datetime
+) -> None:
+    suggestion = suggest_rate(pattern, template)
+    if template and suggestion.proposed == template.base_rate:
+        withdraw_proposal(work, now, _RATE, (pattern.name,), "The template has this rate already.", by)
+    else:
+        raise_proposal(work, now, _RATE, pattern.name, **suggestion._asdict())
 
 
 def _differ(first: str | None, second: str | None) -> bool:

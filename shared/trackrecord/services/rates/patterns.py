@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from trackrecord.domain.audit import SCHEDULER
 from trackrecord.domain.proposals.models import ProposalKind
 from trackrecord.domain.rates.criteria import DEFAULT_CRITERIA
-from trackrecord.domain.rates.patterns import suggest_miss, suggest_rate
+from trackrecord.domain.rates.patterns import suggest_miss
 from trackrecord.services.context import Context
 from trackrecord.services.proposals.inbox import raise_proposal, withdraw_proposal
 from trackrecord.services.rates.criteria import criteria_state_of
-from trackrecord.services.rates.overrides import note_latest_proposal
+from trackrecord.services.rates.overrides import note_latest_proposal, propose_rate
 from trackrecord.storage import rates
 from trackrecord.storage.unit_of_work import UnitOfWork
 
@@ -38,9 +39,10 @@ def _assess(work: UnitOfWork, kind: ProposalKind, name: str, at: datetime) -> No
     if unmet := state.criteria.unmet_by(pattern.tally.measures()):
         reason = f"It no longer meets the criteria for {', '.join(it.criterion for it in unmet)}."
         withdraw_proposal(work, at, kind, (name,), reason)
+    elif is_rate:
+        propose_rate(work, pattern, template, SCHEDULER, at)
     else:
-        suggestion = suggest_rate(pattern, template) if is_rate else suggest_miss(pattern)
-        raise_proposal(work, at, kind, pattern.subject, topic=(name,), **suggestion._asdict())
+        raise_proposal(work, at, kind, pattern.subject, topic=(name,), **suggest_miss(pattern)._asdict())
     if template:
         note_latest_proposal(work, template)
     work.put(ref, pattern.but(assessed_under=state.revision, unmet=len(unmet), is_proposed=not unmet))

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
+from typing import Any
 
 from trackrecord.domain.agents import Caller
-from trackrecord.domain.errors import Invalid
+from trackrecord.domain.errors import Invalid, NotFound
 from trackrecord.domain.paging import PageRequest
-from trackrecord.domain.proposals.models import Proposal, ProposalKind, ProposalVerdict
+from trackrecord.domain.proposals.models import AppliedChange, Proposal, ProposalKind, ProposalVerdict
 from trackrecord.domain.reputation.advice import (
     Alarm,
     DecidedEvidence,
@@ -44,11 +45,43 @@ def assign_trust(context: Context, caller: Caller, agent_id: str, body: TrustReq
         before = work.get(reputation.assignment(agent_id, body.domain))
         if before and before.level is body.level:
             return before
-        # An open proposal was a step from the old level, and accepting it would undo this.
-        withdraw_proposal(work, now, _KIND, (agent_id, body.domain), "An operator assigned another level.")
+        _withdraw(work, caller.agent_id, agent_id, body.domain, now)
+        if before and body.level.rank < before.level.rank:
+            # It answers what has gone wrong so far, as a decision on a proposal would.
+            concerns = (it for it in Trigger if it is not Trigger.OUT_EARNED)
+            _settle(work, agent_id, body.domain, dict.fromkeys(concerns, now.timestamp()))
         return _assign(work, caller.agent_id, agent_id, body, now)
 
     return context.transact(use_case)
+
+
+def remove_trust(context: Context, caller: Caller, agent_id: str, domain: str) -> TrustAssignment:
+    return context.transact(lambda work: _remove(work, caller.agent_id, agent_id, domain, context.clock()))
+
+
+def _remove(work: UnitOfWork, actor: str, agent_id: str, domain: str, now: datetime) -> TrustAssignment:
+    ref = reputation.assignment(agent_id, domain)
+    before = work.get(ref)
+    if before is None:
+        raise NotFound("trust_not_found", f"{agent_id!r} has no trust assigned in {domain!r}.")
+    work.delete(ref)
+    _withdraw(work, actor, agent_id, domain, now)
+    log_event(
+        work, "trust_removed", actor, now, agent_id=agent_id, domain=domain, previous_level=before.level
+    )
+    return before
+
+
+def _withdraw(work: UnitOfWork, actor: str, agent_id: str, domain: str, now: datetime) -> None:
+    """An open proposal was a step from the old level, and accepting it would undo the change."""
+    withdraw_proposal(
+        work, now, _KIND, (agent_id, domain), "An operator assigned another level, or none.", actor
+    )
+
+
+def _settle(work: UnitOfWork, agent_id: str, domain: str, through: dict[Trigger, float]) -> None:
+    ref = reputation.decided_evidence(agent_id, domain)
+    work.put(ref, DecidedEvidence(through=(work.get(ref) or DecidedEvidence()).through | through))
 
 
 def _assign(
@@ -154,18 +187,37 @@ def apply_trust_change(work: UnitOfWork, proposal: Proposal, now: datetime) -> N
     """Whatever the verdict, the evidence that it was about is settled."""
     decision, (agent_id, domain) = proposal.decision, proposal.topic
     assert decision is not None
-    ref = reputation.decided_evidence(agent_id, domain)
     through = {
         Trigger(name): parse_time(at).timestamp()
         for name, at in proposal.evidence["received_through"].items()
     }
-    work.put(ref, DecidedEvidence(through=(work.get(ref) or DecidedEvidence()).through | through))
+    _settle(work, agent_id, domain, through)
     if decision.verdict is not ProposalVerdict.REJECT:
-        chosen = proposal.proposed if decision.verdict is ProposalVerdict.ACCEPT else decision.value
-        _assign(work, decision.decided_by, agent_id, TrustRequest(domain=domain, level=_level(chosen)), now)
+        _assign(work, decision.decided_by, agent_id, TrustRequest(domain=domain, level=_level(proposal)), now)
 
 
-def _level(value: object) -> TrustLevel:
+def read_level(work: UnitOfWork, proposal: Proposal) -> object:
+    assigned = work.get(reputation.assignment(*proposal.topic))
+    return assigned and assigned.pick("level")
+
+
+def restore_level(work: UnitOfWork, proposal: Proposal, before: Any, by: str, now: datetime) -> None:
+    agent_id, domain = proposal.topic
+    if before is None:
+        _remove(work, by, agent_id, domain, now)
+    else:
+        _withdraw(work, by, agent_id, domain, now)
+        _assign(work, by, agent_id, TrustRequest(domain=domain, **before), now)
+
+
+def recall_level(_work: UnitOfWork, proposal: Proposal) -> AppliedChange:
+    before = proposal.evidence["current_level"]
+    return AppliedChange(before=before and {"level": before}, after={"level": _level(proposal)})
+
+
+def _level(decided: Proposal) -> TrustLevel:
+    assert decided.decision is not None
+    value = decided.proposed if decided.decision.verdict is ProposalVerdict.ACCEPT else decided.decision.value
     name = value.get("level") if isinstance(value, dict) else value
     try:
         return TrustLevel(name if isinstance(name, str) else "")

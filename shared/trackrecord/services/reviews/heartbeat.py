@@ -62,12 +62,15 @@ def heartbeat(context: Context, caller: Caller, agent_id: str, page: PageRequest
     repeated = repeated_requesters(signals)
     work.prefetch(map(agents.agent, repeated))  # They come in one read with the pending jobs' requesters.
     waiting = _pending(work, agent_id, PageRequest(), context.clock())
+    reliability = reliability_of(agent_id, [state] if state else [])
     return Heartbeat(
         **news.fields_of(Poll),
         pending=waiting.pending,
         pending_cursor=waiting.next_cursor,
-        signals=signals_of(signals, context.clock(), first_parties(work, repeated)),
-        reliability=reliability_of(agent_id, [state] if state else []),
+        signals=signals_of(
+            signals, context.clock(), first_parties(work, repeated), reliability.availability_rate
+        ),
+        reliability=reliability,
     )
 
 

@@ -12,6 +12,7 @@ from trackrecord.domain.verification.lessons import Lesson
 from trackrecord.domain.verification.models import (
     AttemptNumber,
     ContentCheckpoint,
+    NextAction,
     Verification,
     VerificationAttempt,
     VerificationAttemptList,
@@ -20,7 +21,7 @@ from trackrecord.domain.verification.prevention import MAX_KINDS_PER_VERIFICATIO
 from trackrecord.domain.verification.reports import AttemptReport, VerificationRequest
 from trackrecord.domain.verification.views import StartedVerification, VerificationState
 from trackrecord.services.context import Context
-from trackrecord.services.proposals.inbox import raise_proposal
+from trackrecord.services.proposals.inbox import proposal_of, raise_proposal
 from trackrecord.services.verification.outcomes import save_with_outcome
 from trackrecord.services.verification.policies import binding_of, policy_of
 from trackrecord.storage import verification as stored
@@ -44,9 +45,20 @@ def start_verification(context: Context, caller: Caller, task: VerificationReque
 def get_verification(context: Context, caller: Caller, verification_id: str) -> VerificationState:
     work = context.work()
     verification = _own(work, caller, verification_id)
-    return VerificationState.of(
-        verification, work.get(stored.attempt(verification_id, verification.attempts))
-    )
+    return _state(work, verification, work.get(stored.attempt(verification_id, verification.attempts)))
+
+
+def _state(
+    work: UnitOfWork, verification: Verification, attempt: VerificationAttempt | None
+) -> VerificationState:
+    """Content that passed on another verification's approval loses it when that is undone."""
+    verdict = verification.verdict
+    if attempt and verdict and verdict.action is NextAction.DELIVER and verdict.proposal_id:
+        place = stored.checkpoint(verification.agent_id, verification.task.project, attempt.content_hash)
+        work.prefetch([place])
+        if proposal_of(work, verdict.proposal_id).undone and (checkpoint := work.get(place)):
+            verification = verification.but(verdict=checkpoint.verdict)
+    return VerificationState.of(verification, attempt)
 
 
 def list_attempts(
@@ -72,7 +84,7 @@ def record_attempt(
         )
         if earlier := _sent_before(work, verification_id, report):
             # Read again: the first sending may have committed since `before` was read.
-            return VerificationState.of(_own(context.work(), caller, verification_id), earlier)
+            return _state(work, _own(context.work(), caller, verification_id), earlier)
         now = context.clock()
         policy, binding = policy_of(work, project), binding_of(work, agent_id)
         after, attempt = judge(before, report, policy, binding, work.get(checkpoint), now)

@@ -9,7 +9,7 @@ from trackrecord.domain.errors import Invalid
 from trackrecord.domain.proposals.models import Proposal, ProposalDecision, ProposalVerdict
 from trackrecord.domain.verification.gate import after_decision
 from trackrecord.domain.verification.lessons import Lesson
-from trackrecord.domain.verification.models import NextAction
+from trackrecord.domain.verification.models import ContentCheckpoint, NextAction, Verification
 from trackrecord.domain.verification.policy import Threshold
 from trackrecord.domain.verification.prevention import MAX_RULE_LENGTH, PreventionRule
 from trackrecord.domain.verification.threshold import JudgedQuality
@@ -26,7 +26,7 @@ _ACTIONS = {
 }
 
 
-def apply_checkpoint(work: UnitOfWork, proposal: Proposal, now: datetime) -> None:
+def apply_checkpoint(work: UnitOfWork, proposal: Proposal, _now: datetime) -> None:
     decision = _decision(proposal)
     place = stored.checkpoint(*proposal.topic)
     checkpoint = work.get(place)
@@ -37,15 +37,21 @@ def apply_checkpoint(work: UnitOfWork, proposal: Proposal, now: datetime) -> Non
     save_with_outcome(work, before, after)
     work.put(place, checkpoint.but(verdict=after.verdict))
     if not checkpoint.layers_failed:  # A failed layer stops work at any threshold.
-        accepted = decision.verdict is ProposalVerdict.ACCEPT
-        lesson = Lesson(
-            project=before.task.project,
-            verification_id=before.verification_id,
-            attempt=before.attempts,
-            at=now,
-            decision=JudgedQuality(quality=checkpoint.verdict.quality_score, accepted=accepted),
-        )
+        lesson = decision_lesson(before, checkpoint, decision)
         work.put(stored.lesson(lesson), lesson)
+
+
+def decision_lesson(
+    judged: Verification, checkpoint: ContentCheckpoint, decision: ProposalDecision
+) -> Lesson:
+    accepted = decision.verdict is ProposalVerdict.ACCEPT
+    return Lesson(
+        project=judged.task.project,
+        verification_id=judged.verification_id,
+        attempt=judged.attempts,
+        at=decision.decided_at,
+        decision=JudgedQuality(quality=checkpoint.verdict.quality_score, accepted=accepted),
+    )
 
 
 def apply_rule(work: UnitOfWork, proposal: Proposal, now: datetime) -> None:

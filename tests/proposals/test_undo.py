@@ -1,0 +1,221 @@
+import pytest
+
+from tests.office import Office
+from tests.verification.gatekeeping import Job, failed, passed
+from tests.world import ok, refused
+from trackrecord.storage import proposals
+
+
+@pytest.fixture
+def world(sqlite_world):
+    return sqlite_world
+
+
+@pytest.fixture
+def office(world):
+    return Office(world)
+
+
+def undo(office, proposal):
+    return office.operator.post(f"/api/proposals/{proposal['proposal_id']}/undo")
+
+
+def as_released(world, proposal):
+    ref = proposals.proposal(proposal["proposal_id"])
+    world.context.transact(lambda work: work.put(ref, work.get(ref).but(applied=None)))
+
+
+def assign(office, level):
+    ok(office.operator.put("/api/agents/seller/trust", json={"domain": "tts", "level": level}))
+
+
+def advice(office):
+    return office.read("reputation/seller/report")["recommendations"][0]
+
+
+def rate_template(office):
+    office.template(unit="hour")
+    office.overrides(currency="EUR")
+    return lambda: [office.read("rate-templates/labour")[it] for it in ("base_rate", "currency", "unit")]
+
+
+def common_miss(office):
+    office.misses()
+    return lambda: office.read("common-misses")
+
+
+def tighten_criteria(office):
+    for n in range(4):
+        ok(office.decide(office.raise_(f"noise{n}").model_dump(), "reject"))
+    return lambda: office.read("proposals/criteria")
+
+
+def trust_change(office):
+    assign(office, "high")
+    ok(office.world.review(1, by="hub", severity="catastrophic"), 201)
+    return lambda: office.read("agents/seller/trust", domain="tts")["level"]
+
+
+def checkpoint(office):
+    job = Job(office.world, risk="critical")
+    job.attempt("v1")
+    return lambda: job.state()["action"]
+
+
+def prevention_rule(office):
+    for _ in range(3):
+        Job(office.world).attempt("v1", failed(details="F401"))
+    return lambda: office.read("projects/shop/rules")
+
+
+def quality_threshold(office):
+    for n in range(3):
+        job = Job(office.world, risk="medium")
+        job.attempt(n, passed(score=0.92))
+        job.decide("reject")
+    return lambda: office.read("projects/shop/policy")
+
+
+KINDS = [
+    rate_template,
+    common_miss,
+    tighten_criteria,
+    trust_change,
+    checkpoint,
+    prevention_rule,
+    quality_threshold,
+]
+
+
+@pytest.mark.parametrize("released", [False, True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_undo_puts_back_what_a_decision_replaced(world, office, kind, released):
+    setting = kind(office)
+    before = setting()
+    [proposal] = office.proposed(kind.__name__)
+    refused(undo(office, proposal), 409, "nothing_to_undo")
+    applied = ok(office.decide(proposal, "accept"))["applied"]
+    assert setting() != before
+    if released:
+        as_released(world, proposal)
+    undone = ok(undo(office, proposal))
+    assert setting() == before
+    assert (undone["status"], undone["undone"]["undone_by"], undone["applied"]) == (
+        "accepted",
+        "operator",
+        applied,
+    )
+    assert len(world.audit("proposal_undone")) == 1
+    refused(undo(office, proposal), 409, "already_undone")
+
+
+def test_what_has_changed_since_is_not_undone(office):
+    rate_template(office)
+    decided = ok(office.decide(office.proposed("rate_template")[0], "modify", value=115))
+    assert decided["applied"]["after"] == {"base_rate": 115, "currency": "EUR", "unit": "hour"}
+    office.template(130)
+    refused(undo(office, decided), 409, "changed_since")
+    assert office.read("rate-templates/labour")["base_rate"] == 130
+
+
+def test_undo_removes_a_template_that_the_proposal_made(office):
+    office.overrides()
+    ok(undo(office, ok(office.decide(office.proposed("rate_template")[0], "accept"))))
+    assert office.read("rate-templates")["count"] == 0
+
+
+def test_a_common_miss_that_replaced_another_goes_back_to_it_if_that_is_known(world, office):
+    for rate in (2500, 3000, 4000):
+        office.misses(new_rate=rate)
+        decided = ok(office.decide(office.proposed("common_miss")[0], "accept"))
+        if rate == 3000:
+            ok(undo(office, decided))
+            assert office.read("common-misses")["common_misses"][0]["typical_rate"] == 2500
+    as_released(world, decided)
+    refused(undo(office, decided), 409, "previous_value_unknown")
+
+
+def test_an_undone_approval_delivers_nowhere_and_can_be_decided_again(world, office):
+    first, second = Job(world, risk="medium"), Job(world, risk="medium")
+    first.attempt("v1")
+    approved = first.decide("accept")
+    assert second.action("v1") == "deliver"
+    ok(undo(office, approved))
+    assert [it.state()["action"] for it in (first, second)] == ["await_approval"] * 2
+    refused(Job(world, risk="medium").send("v1"), 409, "checkpoint_pending")
+    first.decide("accept")
+    assert [it.state()["action"] for it in (first, second)] == ["deliver"] * 2
+
+
+def test_work_that_was_sent_back_and_tried_again_is_not_undone(world, office):
+    job = Job(world, risk="critical")
+    job.attempt("v1")
+    sent_back = job.decide("modify", note="Smaller, please.")
+    job.attempt("v2", failed())
+    refused(undo(office, sent_back), 409, "changed_since")
+
+
+def test_settings_are_removed_directly(world, office):
+    rules, misses, level = prevention_rule(office), common_miss(office), trust_change(office)
+    ok(office.decide(office.proposed("common_miss")[0], "modify", value="City permit"))
+    ok(office.decide(office.open("prevention_rule")[0], "accept"))
+    for target in (
+        "common-misses/city permit",
+        "projects/shop/rules/lint/F401",
+        "agents/seller/trust?domain=tts",
+    ):
+        ok(office.operator.delete(f"/api/{target}"))
+        refused(office.operator.delete(f"/api/{target}"), 404)
+    assert (rules()["count"], misses()["count"], level(), office.open()) == (0, 0, None, [])
+    assert all(world.audit(f"{it}_removed") for it in ("common_miss", "rule", "trust"))
+
+
+def test_advice_that_is_followed_by_hand_is_not_given_again(office):
+    assign(office, "high")
+    ok(office.world.review(3, by="hub", out_of_scope=True), 201)
+    assert advice(office)["recommended_level"] == "medium"
+    assign(office, "medium")
+    assert (advice(office)["action"], office.proposed()) == ("maintain", [])
+    assign(office, "none")
+    ok(office.world.review(3, by="hub", out_of_scope=True), 201)
+    assert (advice(office)["action"], advice(office)["triggers"]) == ("maintain", ["boundary_breach"])
+
+
+@pytest.mark.parametrize(("by", "action"), [("hub", "attenuate"), ("buyer", "maintain")])
+def test_unreviewed_failures_count(office, by, action):
+    for _ in range(6):
+        ok(office.world.record(by=by, failure_reason="bad_execution"), 201)
+    found = advice(office)
+    assert found["action"] == action
+    assert found["reason"].startswith("Nearly all of its jobs fail")
+    assert found["reason"].endswith("6 of 6 jobs failed.")
+
+
+@pytest.mark.parametrize("days", [0, 10])
+def test_a_provider_that_mostly_times_out_is_not_told_to_raise_its_price(world, days):
+    for _ in range(5):
+        ok(world.review(by="hub"), 201)
+    assert [it["kind"] for it in world.read("heartbeat")["signals"]] == ["high_performer"]
+    for _ in range(6):
+        ok(world.record(failure_reason="timeout", completed_at=world.ago(days=days)), 201)
+    assert "high_performer" not in [it["kind"] for it in world.read("heartbeat")["signals"]]
+
+
+def test_a_common_misss_rate_can_be_cleared_and_has_its_currency(office):
+    office.misses(3, currency=["USD", "USD", "EUR"])
+    [proposal] = office.proposed("common_miss")
+    refused(office.decide(proposal, "modify", value=100), 400)
+    ok(office.decide(proposal, "reject"))
+    office.misses(currency="USD")
+    ok(office.decide(office.proposed("common_miss")[0], "modify", value={"typical_rate": None}))
+    [miss] = office.read("common-misses")["common_misses"]
+    assert (miss["typical_rate"], miss["currency"]) == (None, None)
+
+
+@pytest.mark.parametrize("change", [{"unit": "day"}, {"base_rate": 120}])
+def test_the_operator_whose_change_ends_a_proposal_is_named(world, office, change):
+    rate_template(office)
+    assert office.proposed("rate_template")
+    office.template(**change)
+    assert [it["actor"] for it in world.audit("proposal_withdrawn")] == ["operator"]
+    assert office.proposed("rate_template") == []

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -77,6 +78,7 @@ def run() -> None:
     from trackrecord_cli.output import printable
     from trackrecord_cli.usage import explain
 
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     command = typer.main.get_command(app)
     try:
         sys.exit(command.main(prog_name="trackrecord", standalone_mode=False) or 0)

@@ -15,7 +15,7 @@ def busy(status=503, wait=None):
     return httpx.Response(status, json={"message": "Busy"}, headers={"Retry-After": wait} if wait else {})
 
 
-@pytest.mark.parametrize("status", [429, 502, 503, 504])
+@pytest.mark.parametrize("status", [429, 500, 502, 503, 504])
 def test_a_busy_service_is_tried_again_after_growing_pauses(line, status):
     line.answer_first(*[busy(status)] * 4)
     assert line.client("buyer").me().agent_id == "buyer"
@@ -24,7 +24,7 @@ def test_a_busy_service_is_tried_again_after_growing_pauses(line, status):
     assert 0.1 <= line.pauses[0] <= 0.2 < 0.8 <= line.pauses[3] <= 1.6
 
 
-@pytest.mark.parametrize("status", [400, 401, 403, 404, 409, 413, 500])
+@pytest.mark.parametrize("status", [400, 401, 403, 404, 409, 413])
 def test_other_errors_are_not_tried_again(line, status):
     line.answer_first(busy(status))
     with pytest.raises(ApiError) as raised:
@@ -102,6 +102,22 @@ def test_a_key_is_not_issued_again_after_a_lost_reply(line):
     with pytest.raises(Unreachable, match="may have been stored"):
         operator.issue_key("a/b")
     assert len(operator.keys("a/b")) == 2
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "tries"),
+    [
+        (500, {"message": "Internal Server Error"}, 1),
+        (503, {"message": "Service Unavailable"}, 1),
+        (503, {"error": "outcome_unknown", "message": "Perhaps."}, 1),
+        (503, {"error": "store_busy", "message": "Nothing was stored."}, 5),
+    ],
+)
+def test_a_key_is_asked_for_again_only_if_the_answer_says_that_none_was_issued(line, status, body, tries):
+    line.fault = lambda _: httpx.Response(status, json=body)
+    with pytest.raises(Unreachable if tries == 1 else ApiError):
+        line.client("operator").issue_key("operator")
+    assert len(line.requests) == tries
 
 
 def test_a_probe_is_repeated_after_a_lost_reply_and_counts_once(line):

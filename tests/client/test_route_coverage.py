@@ -7,7 +7,6 @@ import httpx
 
 from tests.world import URL
 from trackrecord.client import Client
-from trackrecord.client.connection import Connection
 from trackrecord_cli.local.routing import Router
 from trackrecord_cli.local.template import load_template
 
@@ -17,7 +16,7 @@ class Sent(Exception):
 
 
 def methods():
-    for mixin in Client.__mro__[: Client.__mro__.index(Connection)]:
+    for mixin in [it for it in Client.__mro__ if it.__name__.endswith("Calls")]:
         for name, member in vars(mixin).items():
             if inspect.isfunction(member):
                 yield name

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from trackrecord.client import Client, credentials
-from trackrecord.domain.ids import digest
+from trackrecord.client import Client
 
 
 def mcp(
@@ -31,5 +30,4 @@ def mcp(
 
     # Hosts give up on a tool after about a minute, and an error helps a model more than silence.
     with Client(retries=2, timeout=12, max_wait=10) as client, suppress(KeyboardInterrupt):
-        own_file = credentials.folder() / f"pulse-{digest(client.url, client.key_fingerprint)}.json"
-        build_server(client, pulse_file or own_file, deepmemory_names).run("stdio")
+        build_server(client, pulse_file or client.pulse_file, deepmemory_names).run("stdio")

@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from trackrecord.client.connection import ApiError, TrackrecordError, Unreachable
+from trackrecord.client.delegation import Delegating
+from trackrecord.client.job import Job
 from trackrecord.client.memory import MemoryCalls
 from trackrecord.client.proposals import ProposalCalls
 from trackrecord.client.pulse import Beat, Pulse
@@ -17,6 +19,7 @@ __all__ = [
     "AsyncClient",
     "Beat",
     "Client",
+    "Job",
     "Pulse",
     "PulseFileError",
     "TrackrecordError",
@@ -24,8 +27,8 @@ __all__ = [
 ]
 
 
-class Client(ReviewCalls, ReputationCalls, ProposalCalls, VerificationCalls, MemoryCalls):
-    """Retries 429, 503 and lost connections with backoff, and pages by itself."""
+class Client(Delegating, ReviewCalls, ReputationCalls, ProposalCalls, VerificationCalls, MemoryCalls):
+    """Retries 429, 5xx and lost connections with backoff, and pages by itself."""
 
 
 if TYPE_CHECKING:

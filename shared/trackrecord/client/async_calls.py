@@ -14,7 +14,6 @@ from trackrecord.client.async_session import AsyncSession, remembered
 from trackrecord.client.connection import (
     _ACTS_EVERY_TIME,
     _NEVER_SENT,
-    _REPLY_LOST_STATUSES,
     _RETRIED_STATUSES,
     M,
     P,
@@ -29,6 +28,7 @@ from trackrecord.client.memory import ReactionFields, _once
 from trackrecord.client.proposals import CriteriaFields, Number, OverrideFields
 from trackrecord.client.reputation import _REPORT, _TRUST
 from trackrecord.client.reviews import JobFields, Reviewed, ReviewFields, When
+from trackrecord.client.unknown_fields import check_body
 from trackrecord.client.verification import PolicyFields, StakeFields
 from trackrecord.domain.agents import (
     Agent,
@@ -105,6 +105,7 @@ class AsyncConnection(AsyncSession):
         query: Mapping[str, object] | None = None,
     ) -> httpx.Response:
         """A successful response, or an error. The body goes as it is; None in the query is left out."""
+        check_body(method, target, body or {})
         content = None if body is None else to_json(body).encode()
         parameters = to_jsonable_python(present(query or {}))
         request = self._http.build_request(method, target, content=content, params=parameters)
@@ -128,7 +129,7 @@ class AsyncConnection(AsyncSession):
                 )
                 if status not in _RETRIED_STATUSES:
                     raise failure
-                pause, reply_lost = (_retry_after(response), status in _REPLY_LOST_STATUSES)
+                pause, reply_lost = (_retry_after(response), failure.is_lost_reply)
             if reply_lost and _ACTS_EVERY_TIME.fullmatch(f"{method} {target}"):
                 raise Unreachable(
                     f"The reply to {method} {target} was lost. It may have been stored, and a repeat would act twice, so it was not sent again."

@@ -1,7 +1,93 @@
 """The client for asyncio."""
 
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import asynccontextmanager
+from functools import cached_property
+
+import httpx
+
 from trackrecord.client.async_calls import AsyncCalls
+from trackrecord.client.delegation import CHOOSE_TIMEOUT, Candidates, Dispatcher, listed, without_retries
+from trackrecord.client.errors import TrackrecordError
+from trackrecord.client.job import Job
+from trackrecord.client.reporter import SEND_TIMEOUT, Reporter
+from trackrecord.domain.reputation.choice import ProviderChoice
 
 
 class AsyncClient(AsyncCalls):
     """Has every method of `Client`. Await them, and read lists with `async for`."""
+
+    @asynccontextmanager
+    async def delegate(
+        self,
+        domain: str,
+        candidates: Candidates | None = None,
+        *,
+        skill_id: str | None = None,
+        value_usd: float | None = None,
+        risk: str | None = None,
+        requester_agent: str | None = None,
+        choose_timeout: float = CHOOSE_TIMEOUT,
+    ) -> AsyncIterator[Job]:
+        """Chooses a provider as `choose` does, times the block, and reports the job in the background."""
+        named = listed(candidates)
+        answer: ProviderChoice | TrackrecordError | TimeoutError
+        try:
+            async with asyncio.timeout(choose_timeout):
+                answer = await without_retries(self).choose(
+                    domain, named, value_usd=value_usd, risk=risk, requester_agent=requester_agent
+                )
+        except (TrackrecordError, TimeoutError) as error:
+            answer = error
+        with self._dispatcher.job(
+            answer, domain, named, risk, skill_id=skill_id or domain, requester_agent=requester_agent
+        ) as job:
+            yield job
+
+    async def flush(self) -> bool:
+        """Sends the reports of delegated jobs now. False if some had to be kept for later."""
+        return await asyncio.to_thread(self._dispatcher.reporter.flush)
+
+    async def close(self) -> None:
+        try:
+            if "_dispatcher" in vars(self):
+                await asyncio.to_thread(self._dispatcher.reporter.close)
+        finally:
+            await super().close()
+
+    async def request(
+        self,
+        method: str,
+        target: str,
+        body: Mapping[str, object] | None = None,
+        query: Mapping[str, object] | None = None,
+    ) -> httpx.Response:
+        if "_dispatcher" in vars(self) and self._dispatcher.reporter.must_go_before(target, body):
+            await self.flush()
+        return await super().request(method, target, body, query)
+
+    @cached_property
+    def _dispatcher(self) -> Dispatcher:
+        """Reports leave on a thread, which neither a busy loop nor the loop's end can stop."""
+        return Dispatcher(Reporter(self, _ThroughTheLoop(self._transport) if self._transport else None))
+
+
+class _ThroughTheLoop(httpx.BaseTransport):
+    """Lets that thread use a transport that the caller gave."""
+
+    def __init__(self, transport: httpx.AsyncBaseTransport) -> None:
+        self._transport, self._loop = transport, asyncio.get_running_loop()
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        async def send() -> httpx.Response:
+            response = await self._transport.handle_async_request(request)
+            return httpx.Response(response.status_code, content=await response.aread())
+
+        if not self._loop.is_running():
+            raise httpx.ConnectError("the event loop has ended")
+        try:
+            return asyncio.run_coroutine_threadsafe(send(), self._loop).result(SEND_TIMEOUT)
+        except (TimeoutError, CancelledError) as error:
+            raise httpx.ReadTimeout("no answer came through the event loop") from error

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import wraps
+from os import PathLike
 from typing import Self, TypeVar
 
 import httpx
@@ -24,10 +25,12 @@ class AsyncSession(BaseSession):
         max_wait: float = 90,
         transport: httpx.AsyncBaseTransport | None = None,
         sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+        pulse_file: str | PathLike[str] | None = None,
     ) -> None:
         """The options are those of `Client`."""
-        super().__init__(url, key, retries, timeout, max_wait)
+        super().__init__(url, key, retries, timeout, max_wait, pulse_file)
         self._http = httpx.AsyncClient(**self._http_options, transport=transport)
+        self._transport = transport
         self._sleep = sleep
 
     async def __aenter__(self) -> Self:

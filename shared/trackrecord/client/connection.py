@@ -17,6 +17,7 @@ from pydantic_core import to_jsonable_python
 
 from trackrecord.client.errors import ApiError, TrackrecordError, Unreachable
 from trackrecord.client.session import Session
+from trackrecord.client.unknown_fields import check_body
 from trackrecord.domain.ids import id_to_path
 from trackrecord.domain.paging import Paged
 from trackrecord.domain.proposals.exact import json_object, write_exact
@@ -26,11 +27,10 @@ __all__ = ["ApiError", "Connection", "TrackrecordError", "Unreachable", "path", 
 M = TypeVar("M", bound=BaseModel)
 P = TypeVar("P", bound=Paged)
 
-_RETRIED_STATUSES = (429, 502, 503, 504)
+_RETRIED_STATUSES = (429, 500, 502, 503, 504)
 _MAX_BACKOFF_SECONDS = 30.0
 # After these the service has done nothing. After the others, a write may be stored though its reply is lost.
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
-_REPLY_LOST_STATUSES = (502, 504)
 # The service can't tell a repeat of this from a second request: it would issue two keys.
 _ACTS_EVERY_TIME = re.compile(r"POST /api/agents/[^/]+/keys")
 
@@ -49,6 +49,7 @@ class Connection(Session):
         query: Mapping[str, object] | None = None,
     ) -> httpx.Response:
         """A successful response, or an error. The body goes as it is; None in the query is left out."""
+        check_body(method, target, body or {})
         content = None if body is None else to_json(body).encode()
         parameters = to_jsonable_python(present(query or {}))
         request = self._http.build_request(method, target, content=content, params=parameters)
@@ -74,7 +75,7 @@ class Connection(Session):
                 )
                 if status not in _RETRIED_STATUSES:
                     raise failure
-                pause, reply_lost = _retry_after(response), status in _REPLY_LOST_STATUSES
+                pause, reply_lost = _retry_after(response), failure.is_lost_reply
             if reply_lost and _ACTS_EVERY_TIME.fullmatch(f"{method} {target}"):
                 raise Unreachable(
                     f"The reply to {method} {target} was lost. It may have been stored, and a repeat would "

@@ -39,5 +39,15 @@ class ApiError(TrackrecordError):
         return self.status == 409 and self.body.get("identical") is True
 
     @property
+    def is_verdict(self) -> bool:
+        """The service itself, not a proxy on the way, has judged this very request, and not just its key."""
+        return "error" in self.body and not self.is_temporary and self.status != 401
+
+    @property
+    def is_lost_reply(self) -> bool:
+        """A write may be stored. API Gateway answers 500 for a crash, and a bare 503 after 30 s."""
+        return self.status in (500, 502, 504) or self.code in ("http_503", "outcome_unknown")
+
+    @property
     def is_temporary(self) -> bool:
         return self.status == 429 or self.status >= 500

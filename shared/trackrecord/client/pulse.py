@@ -1,6 +1,5 @@
 """The heartbeat helper: every review is heard at least once, and every review written is sent."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,9 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-from pydantic_core import from_json
-
-from trackrecord.client.connection import ApiError, TrackrecordError, Unreachable, path, present, to_json
+from trackrecord.client.connection import ApiError, TrackrecordError, Unreachable, path
 from trackrecord.client.pulse_file import KeptReview, PulseFile, PulseFileError, PulseState
 from trackrecord.client.reviews import ReviewCalls, Reviewed, ReviewFields
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
@@ -55,20 +52,15 @@ class Pulse:
         **fields: Unpack[ReviewFields],
     ) -> Reviewed | None:
         """Like `Client.review`, but returns None if the review had to be kept for the next beat."""
-        self._require_own_file()
+        self.own_file()
         job = {"transaction_id": transaction_id, "provider_agent": provider_agent, "skill_id": skill_id}
-        written = to_json(present({**job, "rating": rating, **fields}))
-        try:
-            stored = from_json(written.encode(), allow_inf_nan=False)
-        except ValueError as error:
-            raise TrackrecordError(f"The review can't be written as JSON: {error}") from error
-        kept = KeptReview(id=str(uuid.uuid4()), kept_at=datetime.now(UTC), fields=stored)
+        kept = KeptReview.of({**job, "rating": rating, **fields})
         with self._file.editing() as state:  # first, so that a crash while sending loses nothing
             state.unsent.append(kept)
         try:
             reviewed = self._client.review(**kept.fields)
         except TrackrecordError as error:
-            if _is_final(error, kept) or _is_bad_key(error):
+            if is_final(error, kept) or _is_bad_key(error):
                 self._drop(kept)
                 raise
             self._note(kept, error)
@@ -85,7 +77,7 @@ class Pulse:
 
     def read(self, limit: int | None = None) -> Beat:
         """Sends the kept reviews, then fetches all the news, or `limit` entries. The cursor stays put."""
-        self._require_own_file()
+        self.own_file()
         agent_id = self._adopt()
         self._send_kept()
         state = self._file.read()
@@ -112,8 +104,8 @@ class Pulse:
                 state.cursor = beat.next_cursor
             state.refused = [kept for kept in state.refused if kept not in beat.refused]
 
-    def _require_own_file(self) -> None:
-        """A known key needs no network, so that reviews can be kept while the service is down."""
+    def own_file(self) -> PulseFile:
+        """Refuses another's. A known key needs no network, so reviews can be kept during an outage."""
         state = self._file.read()
         if state.url != self._client.url:
             raise PulseFileError(
@@ -122,6 +114,7 @@ class Pulse:
             )
         if state.key_fingerprint != self._client.key_fingerprint:
             self._adopt()
+        return self._file
 
     def _adopt(self) -> str:
         agent_id = self._client.agent_id
@@ -137,11 +130,10 @@ class Pulse:
     def _send_kept(self) -> None:
         for kept in self._file.read().unsent:
             try:
-                # Dated when it was written, not when it got through.
-                self._client.review(**{"timestamp": kept.kept_at, **kept.fields})
+                send_kept(self._client, kept)
             except TrackrecordError as error:
                 self._note(kept, error)
-                if _would_stop_any_review(error):
+                if would_stop_any_review(error):
                     return
             else:
                 self._drop(kept)
@@ -154,7 +146,7 @@ class Pulse:
         with self._file.editing() as state:
             for stored in [other for other in state.unsent if other.id == kept.id]:
                 stored.problem = str(error)
-                if _is_final(error, kept):
+                if is_final(error, kept):
                     state.unsent.remove(stored)
                     state.refused.append(stored)
 
@@ -172,20 +164,25 @@ class Pulse:
         return [*page.pending, *(entry for more in rest for entry in more.pending)]
 
 
-def _is_final(error: TrackrecordError, kept: KeptReview) -> bool:
-    """The service itself, not a proxy on the way, has judged this very review."""
-    if not isinstance(error, ApiError) or "error" not in error.body:
+def send_kept(client: ReviewCalls, kept: KeptReview) -> None:
+    if kept.awaits_verdict:
+        client.record_transaction(**kept.fields)
+    else:
+        client.review(**{"timestamp": kept.kept_at, **kept.fields})  # not dated when it got through
+
+
+def is_final(error: TrackrecordError, kept: KeptReview) -> bool:
+    if not (isinstance(error, ApiError) and error.is_verdict):
         return False
-    if error.code == "transaction_not_found":  # The hub's record may still be on its way.
-        return datetime.now(UTC) - kept.kept_at > WAIT_FOR_THE_HUB
-    return not (error.is_temporary or _is_bad_key(error))
+    # The hub's record may still be on its way.
+    return error.code != "transaction_not_found" or datetime.now(UTC) - kept.kept_at > WAIT_FOR_THE_HUB
 
 
 def _is_bad_key(error: TrackrecordError) -> bool:
     return isinstance(error, ApiError) and error.status == 401
 
 
-def _would_stop_any_review(error: TrackrecordError) -> bool:
+def would_stop_any_review(error: TrackrecordError) -> bool:
     if isinstance(error, ApiError):
         return error.status in (401, 429, 502, 503, 504)
     return isinstance(error, Unreachable)

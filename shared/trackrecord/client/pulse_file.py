@@ -2,16 +2,18 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+import uuid
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from trackrecord.client.atomic import replace_atomically
-from trackrecord.client.connection import TrackrecordError
+from trackrecord.client.connection import TrackrecordError, present, to_json
 from trackrecord.client.errors import CliError
 
 
@@ -26,6 +28,19 @@ class KeptReview(BaseModel):
     kept_at: datetime
     fields: dict[str, Any]
     problem: str | None = None
+
+    @classmethod
+    def of(cls, fields: Mapping[str, object]) -> Self:
+        try:
+            stored = from_json(to_json(present(fields)).encode(), allow_inf_nan=False)
+        except ValueError as error:
+            raise TrackrecordError(f"The review can't be written as JSON: {error}") from error
+        return cls(id=str(uuid.uuid4()), kept_at=datetime.now(UTC), fields=stored)
+
+    @property
+    def awaits_verdict(self) -> bool:
+        """A delegated job that nobody judged. Its `fields` are those of `Client.record_transaction`."""
+        return "completed_at" in self.fields and self.fields.keys().isdisjoint(("rating", "success", "score"))
 
 
 class PulseState(BaseModel):
@@ -63,11 +78,11 @@ class PulseFile:
         try:
             with self._locked():
                 state = self.read()
-                before = state.model_copy(deep=True)
+                before = state.model_dump_json(indent=2)
                 yield state
-                if state != before:
+                if (after := state.model_dump_json(indent=2)) != before:
                     with replace_atomically(self.path) as file:
-                        file.write(state.model_dump_json(indent=2).encode())
+                        file.write(after.encode())
         except OSError as error:
             raise PulseFileError(f"Can't write {self.path}: {error.strerror}.") from error
         except CliError as error:

@@ -3,6 +3,9 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import httpx
@@ -10,6 +13,7 @@ from pydantic import BaseModel
 
 from trackrecord.client import credentials
 from trackrecord.client.errors import CliError, TrackrecordError
+from trackrecord.client.unknown_values import tolerant
 from trackrecord.domain.ids import digest
 
 M = TypeVar("M", bound=BaseModel)
@@ -17,7 +21,13 @@ M = TypeVar("M", bound=BaseModel)
 
 class BaseSession:
     def __init__(
-        self, url: str | None, key: str | None, retries: int, timeout: float, max_wait: float
+        self,
+        url: str | None,
+        key: str | None,
+        retries: int,
+        timeout: float,
+        max_wait: float,
+        pulse_file: str | PathLike[str] | None,
     ) -> None:
         if url is None:
             try:
@@ -44,10 +54,21 @@ class BaseSession:
         self.key_fingerprint = digest(key, length=8)
         self._retries = retries
         self._max_wait = max_wait
+        self._address = (url, key)
+        self._pulse_file = pulse_file
+
+    @property
+    def pulse_file(self) -> Path:
+        """Where unsent reports are kept. By default there is one file for each URL and key."""
+        own_name = f"pulse-{digest(self.url, self.key_fingerprint)}.json"
+        return Path(self._pulse_file or credentials.folder() / own_name)
 
     def parse(self, reply: type[M], response: httpx.Response) -> M:
-        try:
+        with suppress(ValueError):
             return reply.model_validate_json(response.content)
+        try:
+            parsed: M = tolerant(reply).validate_json(response.content)
+            return parsed
         except ValueError as error:
             raise TrackrecordError(
                 f"{self.url} did not answer as this release of Trackrecord does. Check the URL, or upgrade."
@@ -65,14 +86,16 @@ class Session(BaseSession):
         max_wait: float = 90,
         transport: httpx.BaseTransport | None = None,
         sleep: Callable[[float], None] = time.sleep,
+        pulse_file: str | PathLike[str] | None = None,
     ) -> None:
         """Without `url`: TRACKRECORD_URL and TRACKRECORD_KEY, else what `serve` saved.
 
         A `url` of your own gets only the `key` given with it. `timeout` is for one try, and `max_wait` for
-        all the pauses between a request's tries, in seconds.
+        all the pauses between a request's tries, in seconds. `delegate` keeps unsent reports in `pulse_file`.
         """
-        super().__init__(url, key, retries, timeout, max_wait)
+        super().__init__(url, key, retries, timeout, max_wait, pulse_file)
         self._http = httpx.Client(**self._http_options, transport=transport)
+        self._transport = transport
         self._sleep = sleep
 
     def __enter__(self) -> Self:

@@ -1,0 +1,256 @@
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import httpx
+import pytest
+
+from trackrecord.client import ApiError, Pulse, Unreachable, reporter
+from trackrecord_cli.local.server import running
+
+
+@pytest.fixture(autouse=True)
+def _only_when_asked(line, monkeypatch):
+    line.world.now = datetime.now(UTC)  # Reports are dated by the agent's own clock.
+    monkeypatch.setattr(reporter, "GATHER_SECONDS", 30)
+
+
+@pytest.fixture
+def buyer(line):
+    line.world.as_("buyer", trusted=True)
+    with line.client("buyer") as client:
+        yield client
+
+
+def work(client, candidates=("seller",), raising=None, **verdict):
+    with client.delegate("tts", candidates) as job:
+        for name, value in verdict.items():
+            setattr(job, name, value)
+        if raising:
+            raise raising
+    return job
+
+
+def received(line):
+    return list(line.world.client("operator").feedback("seller"))
+
+
+def kept(client):
+    return json.loads(client.pulse_file.read_text())
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_jobs_are_chosen_timed_and_reported_in_batches(line, buyer, monkeypatch):
+    monkeypatch.setattr(reporter, "BATCH_SIZE", 2)
+    with buyer.delegate("tts", [{"agent_id": "seller", "version": 2}]) as first:
+        time.sleep(0.02)
+        first.score, first.cost_usd = 0.75, 0.04
+    jobs = [first, work(buyer, success="truthy"), work(buyer, rating=2, quality_details="long " * 200)]
+    assert received(line) == []
+    assert buyer.flush()
+    reviews = received(line)
+    assert [(it.transaction_id, it.rating) for it in reviews] == [
+        (job.transaction_id, rating) for job, rating in zip(jobs, (4, 5, 2), strict=True)
+    ]
+    assert [it.provider_version for it in reviews] == ["2", None, None]
+    assert (reviews[0].cost_usd, reviews[0].latency_ms >= 20) == (0.04, True)
+    assert [it.url.path for it in line.requests].count("/api/feedback/batch") == 2
+    assert not buyer.pulse_file.exists()
+
+
+def test_reports_leave_by_themselves(line, buyer, monkeypatch):
+    monkeypatch.setattr(reporter, "GATHER_SECONDS", 0.01)
+    for count in (1, 2):
+        work(buyer, success=True)
+        eventually(lambda count=count: len(received(line)) == count)
+
+
+def wrapped(cause):
+    error = RuntimeError("The model failed.")
+    error.__cause__ = cause
+    return error
+
+
+@pytest.mark.parametrize(
+    ("error", "reason"),
+    [
+        (TimeoutError(), "timeout"),
+        (wrapped(httpx.ReadTimeout("")), "timeout"),
+        (ExceptionGroup("", [TimeoutError()]), "timeout"),
+        (ValueError("secret"), "bad_execution"),
+    ],
+)
+def test_an_exception_is_reported_and_raised_again(line, buyer, error, reason):
+    with pytest.raises(type(error)) as raised:
+        work(buyer, raising=error, success=True)
+    assert raised.value is error
+    assert buyer.flush()
+    assert json.loads(line.requests[-1].content)["reviews"][0]["failure_reason"] == reason
+    assert b"secret" not in line.requests[-1].content
+    assert [it.rating for it in received(line)] == ([] if reason == "timeout" else [1])
+
+
+def test_a_cancelled_job_blames_nobody(line):
+    async def cancel_one_of_two():
+        async with line.async_client("buyer") as client:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None) as limit, client.delegate("tts", ["seller"]) as job:
+                    job.success = False
+                    limit.reschedule(0)
+                    await asyncio.sleep(30)
+            async with client.delegate("tts", ["seller"]) as job:
+                job.success = True
+
+    asyncio.run(cancel_one_of_two())
+    assert [it.rating for it in received(line)] == [5]
+    assert line.world.reliability()["total_hires"] == 1
+
+
+def test_a_job_without_a_verdict_is_pending_and_a_later_verdict_never_overtakes_it(line, buyer):
+    open_job, judged = work(buyer), work(buyer, cost_usd=0.5)
+    buyer.review(judged.transaction_id, "seller", "tts", success=True)
+    assert [it.transaction_id for it in buyer.pending()] == [open_job.transaction_id]
+    assert [it.cost_usd for it in received(line)] == [0.5]
+
+
+def test_in_an_outage_work_goes_on_with_one_warning_and_is_reported_later_once(line, buyer, caplog):
+    work(buyer, success=True)
+    line.cut()
+    picks = [work(buyer, names, success=True).provider_agent for names in (["a", "seller"], ["a", "b"], None)]
+    work(buyer)
+    assert picks == ["seller", "a", "seller"]
+    assert not buyer.flush()
+    assert len(kept(buyer)["unsent"]) == 5
+    assert (len(caplog.records), line.pauses) == (1, [])
+    line.mend()
+    line.replies_to_lose = 2
+    with line.client("buyer") as later:
+        assert [later.flush() for _ in range(3)] == [False, False, True]
+    assert (len(received(line)), len(list(buyer.pending()))) == (3, 1)
+    assert kept(buyer)["unsent"] == kept(buyer)["refused"] == []
+
+
+def test_kept_reports_are_tried_again_unasked(line, buyer, monkeypatch):
+    monkeypatch.setattr(reporter, "RETRY_SECONDS", 0.05)
+    line.cut()
+    work(buyer, success=True)
+    monkeypatch.setattr(reporter, "GATHER_SECONDS", 0.01)
+    assert not buyer.flush()
+    line.mend()
+    eventually(lambda: received(line))
+
+
+def test_the_heartbeat_helper_sends_them_too(line):
+    line.cut()
+    with line.client("buyer") as client:
+        work(client, success=True)
+        work(client)
+    line.mend()
+    beat = Pulse(line.client("buyer"), client.pulse_file).read()
+    assert (beat.unsent, beat.refused, len(beat.pending), len(received(line))) == ([], [], 1, 1)
+
+
+def test_a_slow_service_is_not_waited_for(line, buyer):
+    released = threading.Event()
+    line.fault = lambda _: released.wait(30) and httpx.Response(503)
+    with buyer.delegate("tts", ["first", "second"], choose_timeout=0.01) as job:
+        assert (job.provider_agent, job.choice) == ("first", None)
+    released.set()
+
+
+def test_nor_by_the_async_client(line):
+    async def delegate():
+        client = line.async_client("buyer")
+        client._http = httpx.AsyncClient(base_url=client.url, transport=httpx.MockTransport(stall))
+        async with client, client.delegate("tts", ["seller", "second"], choose_timeout=0.01) as job:
+            job.success = True
+
+    async def stall(_):
+        await asyncio.sleep(30)
+
+    asyncio.run(delegate())
+    assert len(received(line)) == 1
+
+
+def test_a_risky_job_goes_only_to_an_agent_known_to_be_trusted(line, buyer):
+    def risky():
+        with buyer.delegate("tts", ["stranger", "seller"], risk="high") as job:
+            return job.provider_agent
+
+    with pytest.raises(ApiError, match="no_eligible_provider"):
+        risky()
+    work(buyer, ["stranger"])
+    line.cut()
+    with pytest.raises(Unreachable):
+        risky()
+    line.mend()
+    line.world.client("operator").set_trust("seller", "tts", "high")
+    assert risky() == "seller"
+    line.cut()
+    assert risky() == "seller"
+
+
+def test_a_bad_report_is_logged_and_fails_alone(line, buyer, caplog):
+    work(buyer, score=7)
+    work(buyer, score=float("nan"))
+    work(buyer, success=True)
+    assert buyer.flush()
+    assert (len(received(line)), len(caplog.records)) == (1, 2)
+    assert "score" in kept(buyer)["refused"][0]["problem"]
+
+
+def test_a_mistyped_verdict_gets_a_warning(buyer):
+    with pytest.warns(UserWarning, match="Did you mean 'success'"):
+        work(buyer, sucess=True)
+
+
+def test_no_more_than_the_bound_is_kept(line, buyer, monkeypatch, caplog):
+    monkeypatch.setattr(reporter, "MAX_KEPT", 2)
+    line.cut()
+    jobs = []
+    for _ in range(4):
+        jobs.append(work(buyer, success=True).transaction_id)
+        buyer.flush()
+    assert [it["fields"]["transaction_id"] for it in kept(buyer)["unsent"]] == jobs[:2]
+    assert caplog.text.count("dropped") == 1
+
+
+def test_without_a_usable_file_reports_wait_in_memory(line, tmp_path, caplog):
+    line.cut()
+    with line.client("buyer", pulse_file=tmp_path) as client:
+        work(client, success=True)
+        assert not client.flush()
+        line.mend()
+    assert len(received(line)) == 1
+    assert "in memory only" in caplog.text
+
+
+def test_reports_go_out_at_exit(line):
+    program = """
+import asyncio, trackrecord
+async def main():
+    async with trackrecord.AsyncClient().delegate("tts", ["seller"], choose_timeout=30) as job:
+        job.success = True
+asyncio.run(main())
+with trackrecord.Client().delegate("tts", ["seller"], choose_timeout=30) as job:
+    raise ValueError("the program's last act")
+"""
+    with running(line.world.context) as url:
+        variables = {"TRACKRECORD_URL": url, "TRACKRECORD_KEY": line.world.keys["operator"]}
+        done = subprocess.run(
+            [sys.executable, "-c", program], env=os.environ | variables, capture_output=True
+        )
+    assert done.stderr.endswith(b"last act\n")
+    assert sorted(it.rating for it in received(line)) == [1, 5]

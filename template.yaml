@@ -104,6 +104,15 @@ Resources:
       ContentUri: shared/
       CompatibleRuntimes: [python3.13]
 
+  TelemetryLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      Description: OTLP's messages and protobuf, which no other function needs
+      ContentUri: shared/
+      CompatibleRuntimes: [python3.13]
+
   # ---- API ----
 
   Api:
@@ -169,6 +178,30 @@ Resources:
         RecordAdjustment:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/agents/{agent_id}/adjustments"}
+
+  TelemetryFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Takes jobs and verdicts from OpenTelemetry
+      CodeUri: functions/telemetry/
+      Layers: [!Ref TelemetryLayer]  # added to the shared one
+      Policies:
+        - !Ref ReadAccess
+        - !Ref ReadEvidence
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:PutItem, dynamodb:DeleteItem]
+              Resource: !GetAtt EvidenceTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem]
+              Resource: !GetAtt UsageTable.Arn
+      Events:
+        ExportTraces:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/traces}
+        ExportLogs:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/logs}
 
   HeartbeatListFunction:
     Type: AWS::Serverless::Function

@@ -34,6 +34,7 @@ TAGS = {
     "memory": ("Memories", "What an agent remembers. A memory is for that agent and operators."),
     "admin": ("Administration", "Agents, keys and the audit trail."),
 }
+UNDESCRIBED = {"console", "telemetry"}  # files, and OTLP, which has a specification of its own
 KEY_SCHEME = HTTPBearer(description="A key of the role `operator`, `hub` or `agent`. An operator issues it.")
 WHO_MAY = {
     Access.OPEN: "Needs no key.",
@@ -84,7 +85,7 @@ def generate() -> Json:
     paths: Json = {}
     models: Json = {"GatewayError": GATEWAY_ERROR}
     for name in sorted(
-        {route.function for route in load_template().routes} - {"console"}, key=list(TAGS).index
+        {route.function for route in load_template().routes} - UNDESCRIBED, key=list(TAGS).index
     ):
         api: Api = load_function(name).api
         own = _tidy(json.loads(api.get_openapi_json_schema(security_schemes={"key": KEY_SCHEME})))

@@ -1,4 +1,4 @@
-"""Builds the Lambda layer in the folder given. `sam build` runs it through the Makefile beside it."""
+"""Builds the named Lambda layer in the folder given. `sam build` runs it through the Makefile beside it."""
 
 import compileall
 import shutil
@@ -14,10 +14,8 @@ GLIBC_VERSIONS = ("2014", "_2_28", "_2_34")  # Amazon Linux 2023 has glibc 2.34
 AWS_SERVICES = {"dynamodb", "sns", "sqs", "ssm", "signin", "sso", "sso-oidc", "sts"}
 
 
-def build(layer: Path) -> None:
-    packages = layer / "python"
-    install(packages, "aarch64")
-    add_extensions(packages, "x86_64")
+def build_shared(packages: Path) -> None:
+    add_dependencies(packages, "requirements.txt")
     unused = shutil.ignore_patterns("__pycache__", "client")  # The client needs httpx, which the layer lacks.
     shutil.copytree(SOURCE / "trackrecord", packages / "trackrecord", ignore=unused)
     shutil.rmtree(packages / "bin", ignore_errors=True)
@@ -27,26 +25,40 @@ def build(layer: Path) -> None:
     precompile(packages)
 
 
-def install(target: Path, processor: str) -> None:
+def build_telemetry(packages: Path) -> None:
+    add_dependencies(packages, "requirements-telemetry.txt")
+    precompile(packages)
+
+
+def add_dependencies(packages: Path, requirements: str) -> None:
+    install(packages, "aarch64", requirements)
+    add_extensions(packages, "x86_64", requirements)
+
+
+def install(target: Path, processor: str, requirements: str) -> None:
     subprocess.run(
         [
             *(sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--no-deps"),
             *("--require-hashes", "--only-binary=:all:", "--root-user-action=ignore"),
             *(f"--platform=manylinux{glibc}_{processor}" for glibc in GLIBC_VERSIONS),
-            f"--requirement={SOURCE / 'requirements.txt'}",
+            f"--requirement={SOURCE / requirements}",
             f"--target={target}",
         ],
         check=True,
     )
+    # One for the stable ABI has the same name on every processor. Python also loads it by this one.
+    for extension in list(target.rglob("*.abi3.so")):
+        tag = f"{sys.implementation.cache_tag}-{processor}-linux-gnu"
+        extension.rename(extension.with_name(extension.name.replace("abi3", tag)))
 
 
-def add_extensions(packages: Path, processor: str) -> None:
+def add_extensions(packages: Path, processor: str, requirements: str) -> None:
     """An extension's file name holds its processor, so one layer can serve both.
 
     That makes the build that is tested on x86 the very one that is deployed on arm64.
     """
     with tempfile.TemporaryDirectory() as folder:
-        install(Path(folder), processor)
+        install(Path(folder), processor, requirements)
         for extension in Path(folder).rglob("*.so"):
             if processor not in extension.name:
                 sys.exit(f"{extension.name} is not named for its processor, so it can't share the layer.")
@@ -67,4 +79,4 @@ def precompile(packages: Path) -> None:
 
 
 if __name__ == "__main__":
-    build(Path(sys.argv[1]))
+    {"shared": build_shared, "telemetry": build_telemetry}[sys.argv[1]](Path(sys.argv[2]) / "python")

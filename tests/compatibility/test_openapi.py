@@ -32,8 +32,12 @@ def test_the_file_is_valid_and_served(document, sqlite_world):
     assert ok(sqlite_world.http().get("/openapi.json")) == document
 
 
-def test_it_has_exactly_the_templates_routes_apart_from_the_consoles_files(document):
-    routes = {route.key.replace("+}", "}") for route in load_template().routes if route.function != "console"}
+def test_it_has_exactly_the_templates_routes_apart_from_the_consoles_files_and_otlp(document):
+    routes = {
+        route.key.replace("+}", "}")
+        for route in load_template().routes
+        if route.function not in ("console", "telemetry")
+    }
     assert set(record_of(document)) == routes
 
 

@@ -51,6 +51,8 @@ def references(monkeypatch):
 
 
 def environment_of(function, references):
+    own = TEMPLATE.document["Resources"][function.logical_id]["Properties"].get("Layers", [])
+    layers = [BUILD / layer["Ref"] / "python" for layer in own]
     return {
         **{name: value for name, value in os.environ.items() if name.startswith("AWS_")},
         **{
@@ -59,7 +61,7 @@ def environment_of(function, references):
         },
         "AWS_LAMBDA_FUNCTION_NAME": function.name,
         "AWS_LAMBDA_FUNCTION_MEMORY_SIZE": str(function.memory_mb),
-        "PYTHONPATH": f"{LAYER}:{ROOT / '.tools/ric'}",
+        "PYTHONPATH": ":".join(map(str, [LAYER, *layers, ROOT / ".tools/ric"])),
     }
 
 
@@ -87,8 +89,9 @@ def test_every_sample_and_every_message_that_it_queues_succeeds(references):
     assert worked == set(TEMPLATE.workers)
 
 
-def test_the_layer_has_its_extensions_for_both_processors():
-    names = [extension.name for extension in LAYER.rglob("*.so")]
+@pytest.mark.parametrize("layer", ["SharedLayer", "TelemetryLayer"])
+def test_a_layer_has_its_extensions_for_both_processors(layer):
+    names = [extension.name for extension in (BUILD / layer).rglob("*.so")]
     arm = {name for name in names if "aarch64" in name}
     assert arm
     assert arm == {name.replace("x86_64", "aarch64") for name in names if "x86_64" in name}

@@ -157,13 +157,16 @@ def test_every_parameter_and_alarm_is_documented():
     assert [name for name in [*TEMPLATE.parameters, *alarms] if f"`{name}`" not in manual] == []
 
 
-def test_the_layers_requirements_are_those_of_the_lock_file():
+@pytest.mark.parametrize(
+    ("group", "file"), [("layer", "requirements.txt"), ("telemetry", "requirements-telemetry.txt")]
+)
+def test_a_layers_requirements_are_those_of_the_lock_file(group, file):
     packages = {entry["name"]: entry for entry in tomllib.loads((ROOT / "uv.lock").read_text())["package"]}
-    needed, waiting = {}, list(packages["trackrecord"]["dev-dependencies"]["layer"])
+    needed, waiting = {}, list(packages["trackrecord"]["dev-dependencies"][group])
     while waiting:
         package = packages[waiting.pop()["name"]]
         if package["name"] not in needed:
             needed[package["name"]] = package["version"]
             waiting += package.get("dependencies", [])
-    pinned = re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "shared/requirements.txt").read_text(), re.MULTILINE)
+    pinned = re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "shared" / file).read_text(), re.MULTILINE)
     assert dict(pinned) == needed, "run `make lock`"

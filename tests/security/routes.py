@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
+from tests.telemetry.exports import logs_of, span, traces_of, verdict
 from tests.verification.gatekeeping import passed, sha
 
 CALLERS = ("nobody", "revoked", "url", "owner", "other", "hub", "operator")
@@ -38,6 +39,10 @@ class Ask:
         return "{key}" in self.route
 
     @property
+    def is_otlp(self):
+        return " /v1/" in self.route
+
+    @property
     def rightful_caller(self):
         return next(caller for caller in ("owner", "hub", "operator", "url") if caller in self.allowed)
 
@@ -54,6 +59,7 @@ class Ask:
         path = re.sub(r"\{(\w+)\+?\}", lambda found: names[found[1]], self.route.split()[1])
         pairs = "&".join(f"{name}={value}" for name, value in {**self.query, **(query or {})}.items())
         usual = {"authorization": f"Bearer {key}"} if key and not self.has_url_key else {}
+        usual |= {"content-type": "application/json"} if self.is_otlp else {}
         body = self.content(scene) if content is None else content
         return world.gateway.handle(self.method, f"{path}?{pairs}", usual | (headers or {}), body)
 
@@ -109,6 +115,9 @@ ASKS = [
     Ask("GET /api/evaluators", OPERATOR),
     Ask("POST /api/providers/{provider_id}/availability", HUB, {"available": True}),
     Ask("POST /api/agents/{agent_id}/adjustments", OWNER, {"skill_id": "tts", "description": "Faster"}),
+    # In this order, the verdict waits for its span.
+    Ask("POST /v1/logs", ANY_KEY, logs_of(verdict(0.9))),
+    Ask("POST /v1/traces", ANY_KEY, traces_of(span())),
     # Heartbeat
     Ask("GET /api/feedback", OWNER, query={"recipient": "author"}),
     Ask("GET /api/feedback/{skill_id+}", ANY_KEY),

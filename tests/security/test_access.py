@@ -52,7 +52,11 @@ def test_a_url_key_acts_only_as_its_own_agent(stage):
 
 @pytest.mark.parametrize(
     "ask",
-    [ask for ask in WRITES if ask.allowed & {"owner", "url"} and ask.route != "POST /api/choose"],
+    [
+        ask
+        for ask in WRITES
+        if ask.allowed & {"owner", "url"} and ask.route != "POST /api/choose" and not ask.is_otlp
+    ],
     ids=str,
 )
 def test_every_write_of_an_agent_counts_and_past_the_limit_stores_nothing(stage, scene, ask):

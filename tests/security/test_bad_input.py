@@ -12,7 +12,8 @@ from trackrecord.domain.ids import to_base64url
 from trackrecord.domain.paging import write_cursor
 
 API = [ask for ask in ASKS if ask.route not in ("GET /", "GET /console/{file+}")]
-WRITES = [ask for ask in API if ask.method != "GET"]
+# OTLP has its own bodies and limits, which tests/telemetry tries.
+WRITES = [ask for ask in API if ask.method != "GET" and not ask.is_otlp]
 # Asked about one risk, the trust route gives one answer and reads no cursor.
 LISTS = [ask for ask in API if "cursor" in fields_of(ask, "query:") and "risk" not in ask.query]
 

@@ -27,6 +27,7 @@ from trackrecord.domain.reviews.relationship import Relationship
 from trackrecord.domain.reviews.reliability import ProviderState
 from trackrecord.domain.reviews.signals import SignalState
 from trackrecord.domain.reviews.summaries import DailyTotal, StaleWeek, TotalsMark, WeeklySummary
+from trackrecord.domain.reviews.traced import EarlyEvaluations
 from trackrecord.domain.times import EPOCH, TICK
 from trackrecord.storage.layout import ItemKind, M, Range, Ref, due, key, stamp
 from trackrecord.storage.port import HIGHEST, Index, IndexKey, Query, Table
@@ -81,6 +82,9 @@ JUDGE_TALLIES = ItemKind(
     derived=True,
     lookup=lambda it: IndexKey("judges", digest(it.provider_agent, it.requester_agent, it.name, it.source)),
 )
+EARLY_EVALUATIONS = ItemKind(
+    Table.EVIDENCE, EarlyEvaluations, "early", derived=False, expires=lambda it: it.expires_at
+)
 
 LOGS: tuple[ItemKind[Any], ...] = (FEEDBACK, REPORTS, PROBES, ADJUSTMENTS)
 _SUMMARY_DUE = "summary"
@@ -100,6 +104,10 @@ SUMMARIES = ItemKind(Table.EVIDENCE, WeeklySummary, "summaries", derived=True)
 
 def transaction(requester: str, transaction_id: str) -> Ref[Transaction]:
     return TRANSACTIONS.at(requester, transaction_id)
+
+
+def early_evaluations(requester: str, transaction_id: str) -> Ref[EarlyEvaluations]:
+    return EARLY_EVALUATIONS.at(requester, transaction_id)
 
 
 def provider_state(provider: str) -> Ref[ProviderState]:

@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from trackrecord.domain.errors import Invalid
 from trackrecord.domain.fields import Choice, Flag, Fraction, Model, Request
 from trackrecord.domain.ids import Id
 
@@ -71,6 +72,12 @@ class Verdict(NamedTuple):
         # Rounded, so that 0.1, 0.7 and 0.7 make a half.
         quality = round(sum(it.quality for it in evaluations) / len(evaluations), 9)
         return cls(quality, quality >= GOOD_SCORE, max(it.received_at for it in evaluations))
+
+
+def check_room(other_names: int) -> None:
+    if other_names >= MAX_EVALUATIONS:
+        why = f"a job takes {MAX_EVALUATIONS} evaluations, and this one has that many under other names"
+        raise Invalid.field("name", why, "too_many_evaluations")
 
 
 def human_verdict(evaluations: Sequence[Evaluation]) -> Verdict | None:

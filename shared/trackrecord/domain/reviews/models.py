@@ -202,6 +202,7 @@ class Transaction(Model):
     review: Review | None = None
     retracted_feedback_id: str | None = None
     evaluations: tuple[Evaluation, ...] = ()  # by name
+    owes_review: bool = True  # False for a span
 
     def evaluation(self, name: str) -> Evaluation | None:
         return next((it for it in self.evaluations if it.name == name), None)

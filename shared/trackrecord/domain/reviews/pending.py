@@ -15,7 +15,7 @@ Direction = Literal["outgoing", "incoming"]
 
 
 def awaits_review(job: Transaction | None, now: datetime) -> bool:
-    if job is None or job.review or job.evaluations or job.retracted_feedback_id:
+    if job is None or not job.owes_review or job.review or job.evaluations or job.retracted_feedback_id:
         return False
     return not job.infrastructure_failed and not job.same_owner and now - job.completed_at <= LAPSE_AFTER
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Refusal
-from trackrecord.domain.reviews.models import JobReport, ReviewSubmission
+from trackrecord.domain.reviews.models import JobReport, ReviewSubmission, Transaction
 from trackrecord.domain.reviews.views import Receipt, Skipped
 from trackrecord.services.context import Context
 from trackrecord.services.reviews.projections import likely_reads
@@ -27,7 +27,7 @@ def submit_reviews(
     return [by_position[n] for n in range(len(submissions))]
 
 
-def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport]) -> None:
+def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport | Transaction]) -> None:
     """Two reads, as for one report: a job's record may name a domain that its review doesn't."""
     for it in reports:
         work.prefetch(job_reads(it.transaction_id, it.requester_agent, it.provider_agent))

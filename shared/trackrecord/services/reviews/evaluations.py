@@ -9,7 +9,7 @@ from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Forbidden, Invalid, NotFound
 from trackrecord.domain.ids import normalise_id
 from trackrecord.domain.paging import PageRequest
-from trackrecord.domain.reviews.evaluations import MAX_EVALUATIONS, Evaluation, EvaluationSubmission, Source
+from trackrecord.domain.reviews.evaluations import Evaluation, EvaluationSubmission, Source, check_room
 from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList, JudgeCounts
 from trackrecord.domain.reviews.evidence import EvaluationEntry
 from trackrecord.domain.reviews.models import Transaction
@@ -61,18 +61,17 @@ def add_evaluation(
     now: datetime,
     observed_at: datetime | None = None,
 ) -> EvaluationEntry:
-    """The entry that now stands for the name. A repeat adds none, nor does an older observation."""
+    """The entry that now stands for the name. A repeat adds none."""
     work.prefetch(job_reads(job.transaction_id, job.requester_agent, job.provider_agent))
     said, explanation = submission.pick("name", "source", "success", "score"), submission.explanation or None
     earlier = job.evaluation(submission.name)
     if earlier:
         logged = logged_evaluation(work, job, earlier)
-        is_repeat = earlier.pick(*said) == said and logged.explanation == explanation
-        if observed_at <= (earlier.observed_at or earlier.received_at) if observed_at else is_repeat:
+        # The time of a later observation is kept even so, to know an earlier one that comes late.
+        if observed_at is None and earlier.pick(*said) == said and logged.explanation == explanation:
             return logged
-    elif len(job.evaluations) >= MAX_EVALUATIONS:
-        why = f"a job takes {MAX_EVALUATIONS} evaluations, and this one has that many under other names"
-        raise Invalid.field("name", why, "too_many_evaluations")
+    else:
+        check_room(len(job.evaluations))
     if within_one_owner(work, job):
         raise Invalid(
             "same_owner_review",

@@ -57,26 +57,30 @@ def within_one_owner(work: UnitOfWork, report: JobReport | Transaction) -> bool:
 
 
 def record_transaction(context: Context, caller: Caller, report: TransactionReport) -> RecordedTransaction:
+    return RecordedTransaction.of(
+        context.transact(lambda work: add_transaction(context, caller, work, report))
+    )
+
+
+def add_transaction(
+    context: Context, caller: Caller, work: UnitOfWork, report: TransactionReport, owes_review: bool = True
+) -> Transaction:
     rules.check_reporter(caller, report)
     if context.settings.require_attested_transactions and not caller.attests:
         raise Forbidden(
             "attestation_required", "This service takes transactions from hubs and operators only."
         )
-
-    def record(work: UnitOfWork) -> Transaction:
-        now = context.clock()
-        rules.check_time(caller, "completed_at", report.completed_at, now)
-        recorded = load_record(work, report)
-        job = rules.new_transaction(caller, report, report.completed_at, now)
-        job = job.but(same_owner=within_one_owner(work, report))
-        if recorded is None:
-            check_caps(work, job, now)
-            entry = first_report(work, job, now)
-            append_entries(work, entry)
-            return entry.transaction
-        return _override(work, caller, recorded, job, now) if rules.overrides(recorded, job) else recorded
-
-    return RecordedTransaction.of(context.transact(record))
+    now = context.clock()
+    rules.check_time(caller, "completed_at", report.completed_at, now)
+    recorded = load_record(work, report)
+    job = rules.new_transaction(caller, report, report.completed_at, now)
+    job = job.but(owes_review=owes_review, same_owner=within_one_owner(work, report))
+    if recorded is None:
+        check_caps(work, job, now)
+        entry = first_report(work, job, now)
+        append_entries(work, entry)
+        return entry.transaction
+    return _override(work, caller, recorded, job, now) if rules.overrides(recorded, job) else recorded
 
 
 def check_caps(work: UnitOfWork, job: Transaction, now: datetime) -> None:

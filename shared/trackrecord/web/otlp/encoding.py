@@ -1,0 +1,113 @@
+"""OTLP's two encodings over HTTP."""
+
+import base64
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Mapping
+from itertools import count
+from typing import Any, TypeVar
+
+from google.protobuf import json_format
+from google.protobuf.message import DecodeError, Message
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTracePartialSuccess
+
+from trackrecord.domain.errors import Invalid, Refusal, TooLarge
+
+M = TypeVar("M", bound=Message)
+
+PROTOBUF, JSON = "application/x-protobuf", "application/json"
+MAX_SENT_BYTES = 4 * 1024 * 1024  # Lambda takes 6 MB, as base64
+MAX_UNPACKED_BYTES = 8 * 1024 * 1024
+# More than real telemetry has in that many bytes. Each takes time to turn into a message.
+MAX_JSON_OBJECTS = 300_000
+SEND_LESS = "Export smaller batches, or leave prompts and outputs out of the spans."
+
+_HEX_IDS = ("traceId", "spanId", "parentSpanId")
+
+
+class Unsupported(Refusal):
+    status = 415
+
+
+def media_type(event: Mapping[str, Any]) -> str:
+    return _header(event, "content-type").partition(";")[0].strip()
+
+
+def read_message(event: Mapping[str, Any], message: M) -> M:
+    if (sent_as := media_type(event)) not in (PROTOBUF, JSON):
+        raise Unsupported("unsupported_media_type", f"Send the Content-Type {PROTOBUF} or {JSON}.")
+    raw = _unpacked(event)
+    try:
+        if sent_as == PROTOBUF:
+            message.ParseFromString(raw)
+        else:
+            json_format.ParseDict(_read_json(raw), message, ignore_unknown_fields=True)
+    except (DecodeError, json_format.ParseError, ValueError, RecursionError) as error:
+        why = f"The body is no {message.DESCRIPTOR.name} in {sent_as}: {str(error)[:200]!a}"
+        raise Invalid("invalid_telemetry", why) from None
+    return message
+
+
+def encoded(message: Message, sent_as: str) -> dict[str, Any]:
+    if sent_as == PROTOBUF:
+        return _reply(PROTOBUF, base64.b64encode(message.SerializeToString()).decode())
+    return _reply(JSON, json_format.MessageToJson(message, indent=None))
+
+
+def encoded_status(text: str, sent_as: str) -> dict[str, Any]:
+    """A google.rpc.Status. Its message is field 2, as in a partial success, which saves a dependency."""
+    if sent_as == PROTOBUF:
+        return encoded(ExportTracePartialSuccess(error_message=text), PROTOBUF)
+    return _reply(JSON, json.dumps({"message": text}))
+
+
+def _reply(content_type: str, body: str) -> dict[str, Any]:
+    return {"headers": {"Content-Type": content_type}, "body": body, "isBase64Encoded": content_type != JSON}
+
+
+def _header(event: Mapping[str, Any], wanted: str) -> str:
+    headers = (event.get("headers") or {}).items()
+    return next((value.strip().lower() for name, value in headers if name.lower() == wanted), "")
+
+
+def _unpacked(event: Mapping[str, Any]) -> bytes:
+    body = event.get("body") or ""
+    raw = base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="replace")
+    if len(raw) > MAX_SENT_BYTES:
+        raise TooLarge("body_too_large", f"A body is at most {MAX_SENT_BYTES >> 20} MB as sent. {SEND_LESS}")
+    if (packing := _header(event, "content-encoding")) in ("", "identity"):
+        return raw
+    if packing != "gzip":
+        raise Unsupported("unsupported_encoding", "The only Content-Encoding is gzip.")
+    try:
+        raw = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_UNPACKED_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise Invalid("invalid_telemetry", "The body is not whole gzip, though its header says so.") from None
+    if len(raw) > MAX_UNPACKED_BYTES:
+        raise TooLarge(
+            "body_too_large", f"A body is at most {MAX_UNPACKED_BYTES >> 20} MB unpacked. {SEND_LESS}"
+        )
+    return raw
+
+
+def _read_json(raw: bytes) -> dict[str, Any]:
+    objects = count(1)
+
+    def with_base64_ids(fields: dict[str, Any]) -> dict[str, Any]:
+        """OTLP writes ids in hex, where protobuf's own JSON has base64."""
+        if next(objects) > MAX_JSON_OBJECTS:
+            raise TooLarge("body_too_large", f"A body has at most {MAX_JSON_OBJECTS:,} objects. {SEND_LESS}")
+        for name in _HEX_IDS:
+            if isinstance(fields.get(name), str):
+                try:
+                    fields[name] = base64.b64encode(bytes.fromhex(fields[name])).decode()
+                except ValueError:
+                    raise ValueError(f"{name} must be written in hex") from None
+        return fields
+
+    value = json.loads(raw.decode("utf-8-sig") or "{}", object_hook=with_base64_ids)
+    if not isinstance(value, dict):
+        raise ValueError("it must be an object, in braces")
+    return value

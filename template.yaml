@@ -160,6 +160,9 @@ Resources:
         RetractReview:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/transactions/{transaction_id}/feedback"}
+        EraseText:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/transactions/{transaction_id}/text"}
         ReplyToReview:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/transactions/{transaction_id}/feedback/reply"}
@@ -447,6 +450,12 @@ Resources:
               Action: [dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt MemoriesTable.Arn
             - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub ${AccessTable.Arn}/index/listing
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt GovernanceTable.Arn
+            - Effect: Allow
               Action: [dynamodb:UpdateItem]
               Resource: !GetAtt UsageTable.Arn
       Events:
@@ -471,6 +480,12 @@ Resources:
         GetHistory:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/memories/{memory_id}/history"}
+        FindObjectMemories:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/objects/{object_id}/memories"}
+        EraseObjectMemories:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/objects/{object_id}/memories"}
         Promote:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/memories/{memory_id}/promote"}

@@ -14,8 +14,8 @@ from trackrecord.domain.memory.models import (
 )
 from trackrecord.domain.memory.reactions import Reaction, ReactionResult
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
-from trackrecord.services.memory import memories, reactions
-from trackrecord.web.api import Api
+from trackrecord.services.memory import memories, objects, reactions
+from trackrecord.web.api import Access, Api
 from trackrecord.web.parameters import Cursor, Limit, PathId, query_id
 
 api = Api()
@@ -101,3 +101,20 @@ def revise_memory(memory_id: PathId, body: MemoryRevision) -> Memory:
 def restore_memory(memory_id: PathId) -> Memory:
     """Bring back a memory that was deleted in the last 30 days"""
     return memories.restore_memory(api.service, api.caller, memory_id)
+
+
+@api.endpoint("GET /api/objects/{object_id}/memories", Access.OPERATOR)
+def find_object_memories(
+    object_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+) -> MemoryList:
+    """Every agent's memories about an object, deleted ones included"""
+    return objects.find_memories(api.service, object_id, PageRequest(cursor, limit))
+
+
+@api.endpoint("DELETE /api/objects/{object_id}/memories", Access.OPERATOR)
+def erase_object_memories(object_id: PathId, cursor: Cursor = None) -> MemoryList:
+    """Erase every agent's memories about an object, for good
+
+    It lists those that it erased. While `has_more` is true, send it again with the cursor.
+    """
+    return objects.erase_memories(api.service, api.caller, object_id, cursor)

@@ -13,6 +13,7 @@ from trackrecord.domain.reviews.models import (
 )
 from trackrecord.domain.reviews.signals import AdjustmentRequest
 from trackrecord.domain.reviews.views import (
+    Erasure,
     EvaluationReceipt,
     FullFeedback,
     Receipt,
@@ -20,7 +21,7 @@ from trackrecord.domain.reviews.views import (
     Retraction,
     Skipped,
 )
-from trackrecord.services.reviews import batches, evaluations, submission, transactions
+from trackrecord.services.reviews import batches, erasure, evaluations, submission, transactions
 from trackrecord.web.api import Access, Api
 from trackrecord.web.batches import answer_each
 from trackrecord.web.body import BodyRules
@@ -83,6 +84,15 @@ def retract_review(transaction_id: PathId, requester: str | None = None) -> Retr
     return submission.retract_review(
         api.service, api.caller, transaction_id, query_id("requester", requester)
     )
+
+
+@api.endpoint("DELETE /api/transactions/{transaction_id}/text")
+def erase_text(transaction_id: PathId, requester: str | None = None) -> Erasure:
+    """Erase a job's details, reply and explanations for good, and keep its figures
+
+    An operator names the `requester`.
+    """
+    return erasure.erase_text(api.service, api.caller, transaction_id, query_id("requester", requester))
 
 
 @api.endpoint("POST /api/transactions/{transaction_id}/feedback/reply", status=201)

@@ -107,6 +107,7 @@ ASKS = [
         {"requester_agent": "author", "name": "judge", "source": "model", "score": 0.8, "explanation": "Apt"},
     ),
     Ask("GET /api/evaluators", OPERATOR),
+    Ask("DELETE /api/transactions/{transaction_id}/text", OWNER, query={"requester": "author"}),
     Ask("POST /api/providers/{provider_id}/availability", HUB, {"available": True}),
     Ask("POST /api/agents/{agent_id}/adjustments", OWNER, {"skill_id": "tts", "description": "Faster"}),
     # Heartbeat
@@ -182,4 +183,6 @@ ASKS = [
     Ask("POST /api/memories/{memory_id}/revise", OWNER, {"confidence": 0.9}),
     Ask("DELETE /api/memories/{memory_id}", OWNER, {}),
     Ask("POST /api/memories/{memory_id}/restore", OWNER),
+    Ask("GET /api/objects/{object_id}/memories", OPERATOR),
+    Ask("DELETE /api/objects/{object_id}/memories", OPERATOR),
 ]

@@ -56,6 +56,7 @@ def set_scene(world):
             "item": "permitfee",
             "layer": "lint",
             "code": "F401",
+            "object_id": "repo",
             "project_id": "shop",
             "memory_id": memory["memory_id"],
             "file": "js/main.js",

@@ -112,6 +112,15 @@ def retract(
 
 
 @feedback.command()
+def erase(
+    transaction_id: TransactionId,
+    requester: Annotated[str | None, typer.Option(metavar="ID", help="For an operator: whose job.")] = None,
+) -> None:
+    """Erase a job's details, reply and explanations for good. Its figures stay."""
+    say("Erased." if Client().erase_text(transaction_id, requester).erased else "The job holds no text.")
+
+
+@feedback.command()
 def reply(
     transaction_id: TransactionId,
     text: Annotated[str, typer.Argument(help="Up to 500 characters.")],

@@ -9,7 +9,7 @@ import typer
 from trackrecord.client import Client
 from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryStatus
 from trackrecord.domain.memory.reactions import ReactionType
-from trackrecord_cli.output import JsonOption, cell, print_json, print_table, say
+from trackrecord_cli.output import JsonOption, YesOption, cell, is_interactive, print_json, print_table, say
 
 MemoryId = Annotated[str, typer.Argument(help="A memory's id, mu_…")]
 ObjectId = Annotated[str, typer.Argument(help="What the memories are about: a user, a project.")]
@@ -154,6 +154,24 @@ def delete(
     if as_json:
         return print_json(gone)
     return say("Erased." if gone.is_erased else f"Deleted. Restorable until {cell(gone.restorable_until)}.")
+
+
+@memory.command()
+def find(object_id: ObjectId, as_json: JsonOption = False) -> None:
+    """List every agent's memories about an object, deleted ones included. For operators."""
+    found = list(Client().object_memories(object_id))
+    if as_json:
+        return print_json({"memories": found, "count": len(found)})
+    rows = [(it.memory_id, it.agent_id, it.operational_claim, it.is_deleted) for it in found]
+    return print_table(f"Memories about {object_id}", ("Id", "Agent", "Claim", "Deleted"), rows)
+
+
+@memory.command()
+def erase(object_id: ObjectId, yes: YesOption = False) -> None:
+    """Erase every agent's memories about an object, for good. For operators."""
+    if not yes and is_interactive():
+        typer.confirm(f"Erase every memory about {object_id!r}? This can't be undone.", abort=True)
+    say(f"Memories erased: {Client().erase_object_memories(object_id)}.")
 
 
 @memory.command()

@@ -77,6 +77,7 @@ from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    Erasure,
     EvaluationReceipt,
     Feedback,
     FullFeedback,
@@ -332,6 +333,11 @@ class AsyncReviewCalls(AsyncAgentCalls):
             if not error.is_identical_repeat:
                 raise
             return str(error.body["feedback_id"])
+
+    async def erase_text(self, transaction_id: str, requester: str | None = None) -> Erasure:
+        """Erase a job's details, reply and explanations for good. An operator names the `requester`."""
+        target = path("/api/transactions/{}/text", transaction_id)
+        return await self.call(Erasure, "DELETE", target, query={"requester": requester})
 
     async def reply(self, transaction_id: str, requester_agent: str, text: str) -> None:
         target = path("/api/transactions/{}/feedback/reply", transaction_id)
@@ -737,6 +743,22 @@ class AsyncMemoryCalls(AsyncAgentCalls):
         async for page in self.pages(MemoryList, "/api/memories", query):
             for memory in page.memories:
                 yield memory
+
+    async def object_memories(self, object_id: str) -> AsyncIterator[Memory]:
+        """For an operator: every agent's memories about an object, deleted ones included."""
+        pages = self.pages(MemoryList, path("/api/objects/{}/memories", object_id))
+        async for page in pages:
+            for memory in page.memories:
+                yield memory
+
+    async def erase_object_memories(self, object_id: str) -> int:
+        """For an operator: erase them all for good. Returns how many there were."""
+        target, cursor, erased = (path("/api/objects/{}/memories", object_id), None, 0)
+        while True:
+            page = await self.call(MemoryList, "DELETE", target, query={"cursor": cursor})
+            cursor, erased = (page.next_cursor, erased + page.count)
+            if not page.has_more:
+                return erased
 
     async def memory_history(self, memory_id: str) -> list[MemoryChange]:
         """Oldest first."""

@@ -62,6 +62,20 @@ class MemoryCalls(AgentCalls):
         query = {"object_id": object_id, "deleted": deleted, "agent_id": agent_id}
         return (memory for page in self.pages(MemoryList, "/api/memories", query) for memory in page.memories)
 
+    def object_memories(self, object_id: str) -> Iterator[Memory]:
+        """For an operator: every agent's memories about an object, deleted ones included."""
+        pages = self.pages(MemoryList, path("/api/objects/{}/memories", object_id))
+        return (memory for page in pages for memory in page.memories)
+
+    def erase_object_memories(self, object_id: str) -> int:
+        """For an operator: erase them all for good. Returns how many there were."""
+        target, cursor, erased = path("/api/objects/{}/memories", object_id), None, 0
+        while True:
+            page = self.call(MemoryList, "DELETE", target, query={"cursor": cursor})
+            cursor, erased = page.next_cursor, erased + page.count
+            if not page.has_more:
+                return erased
+
     def memory_history(self, memory_id: str) -> list[MemoryChange]:
         """Oldest first."""
         pages = self.pages(MemoryHistory, path("/api/memories/{}/history", memory_id))

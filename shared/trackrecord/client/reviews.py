@@ -17,6 +17,7 @@ from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    Erasure,
     EvaluationReceipt,
     Feedback,
     FullFeedback,
@@ -155,6 +156,11 @@ class ReviewCalls(AgentCalls):
             if not error.is_identical_repeat:
                 raise
             return str(error.body["feedback_id"])
+
+    def erase_text(self, transaction_id: str, requester: str | None = None) -> Erasure:
+        """Erase a job's details, reply and explanations for good. An operator names the `requester`."""
+        target = path("/api/transactions/{}/text", transaction_id)
+        return self.call(Erasure, "DELETE", target, query={"requester": requester})
 
     def reply(self, transaction_id: str, requester_agent: str, text: str) -> None:
         target = path("/api/transactions/{}/feedback/reply", transaction_id)

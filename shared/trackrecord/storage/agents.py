@@ -24,8 +24,8 @@ def agent(agent_id: str) -> Ref[Agent]:
     return _AGENTS.at(agent_id)
 
 
-def all_agents() -> Range[Agent]:
-    return _AGENTS.indexed(Index.LISTING, "agents")
+def all_agents(from_key: str = "") -> Range[Agent]:
+    return _AGENTS.indexed(Index.LISTING, "agents", low=from_key)
 
 
 def trusted_agents() -> Range[Agent]:

@@ -126,6 +126,9 @@ class DynamoStore:
         }
         return int(self._call(self._client.update_item, request)["Attributes"]["writes"]["N"])
 
+    def scrub(self) -> None:
+        """Only point-in-time recovery keeps old copies, and they expire."""
+
     def scan(self, table: Table) -> Iterator[Item]:
         for reply in self._pages(
             self._client.scan, {"TableName": self._names[table], "ConsistentRead": True}

@@ -150,6 +150,9 @@ class Store(Protocol):
     def increment(self, key: Key, ttl: int, by: int = 1) -> int:
         """Add to a count in the usage table, and return it."""
 
+    def scrub(self) -> None:
+        """After an erasure: drop the old copies of items that the store still has, where it can."""
+
     def scan(self, table: Table) -> Iterator[Item]:
         """For export and rebuild. No request or job scans."""
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
+from pydantic_core import to_json
+
 from trackrecord.domain.ids import digest
 from trackrecord.domain.reviews.evaluators import JudgeTally
 from trackrecord.domain.reviews.evidence import (
@@ -230,6 +232,17 @@ def evidence(
     logs = [work.each(_log(kind, provider, after + TICK, through)) for kind in kinds]
     entries = [map(_unwrapped, log) for log in logs]
     return heapq.merge(*entries, key=lambda entry: entry.received_at)
+
+
+def entries_about(work: UnitOfWork, job: Transaction) -> Iterator[Ref[Any]]:
+    """Nothing indexes them, so this reads its provider's logs from the job's arrival on."""
+    stored_id = f'"transaction_id":{to_json(job.transaction_id).decode()}'
+    logs: tuple[ItemKind[Any], ...] = (FEEDBACK, REPORTS)
+    for kind in logs:
+        for at in work.load(_log(kind, job.provider_agent, job.received_at).query, holding=stored_id):
+            logged = work.get(ref := Ref(kind, at))
+            if logged and getattr(logged, "root", logged).transaction.requester_agent == job.requester_agent:
+                yield ref
 
 
 def newest_entries(work: UnitOfWork, provider_part: str) -> list[Entry]:

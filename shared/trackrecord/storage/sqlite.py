@@ -110,7 +110,7 @@ class SqliteStore:
             deleted = [write.key for write in writes if isinstance(write, Delete)]
             db.executemany(f"DELETE FROM items WHERE {_AT_KEY}", deleted)
         if any(key.table is Table.MEMORIES for key in deleted):
-            self._empty_the_write_ahead_log()
+            self.scrub()
 
     def increment(self, key: Key, ttl: int, by: int = 1) -> int:
         with self._database() as db:
@@ -146,7 +146,7 @@ class SqliteStore:
         """What DynamoDB's time to live does by itself."""
         with self._transaction("BEGIN IMMEDIATE") as db:
             removed = db.execute("DELETE FROM items WHERE ttl <= ?", (now_unix,)).rowcount
-        self._empty_the_write_ahead_log()
+        self.scrub()
         return removed
 
     def close(self) -> None:
@@ -154,7 +154,7 @@ class SqliteStore:
             self._connections.pop().close()
         self._threads = threading.local()
 
-    def _empty_the_write_ahead_log(self) -> None:
+    def scrub(self) -> None:
         """Erased text would otherwise linger in old frames of the log. A busy log waits for the sweep."""
         with self._database() as db:
             if not db.in_transaction:

@@ -137,9 +137,12 @@ class UnitOfWork:
         for items in self._pages(span.query):
             yield from self._decode(span, items)
 
-    def load(self, query: Query) -> list[Key]:
-        """Read a table range that holds several kinds; `get` then finds those items without a round trip."""
-        items = [item for page in self._pages(query) for item in page]
+    def load(self, query: Query, holding: str = "") -> list[Key]:
+        """Read a table range that holds several kinds; `get` then finds those items without a round trip.
+
+        Only those whose JSON has the text `holding` are kept.
+        """
+        items = [item for page in self._pages(query) for item in page if holding in item.data]
         for item in items:
             self._read.setdefault(item.key, item)
         return [item.key for item in items]

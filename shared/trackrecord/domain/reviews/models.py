@@ -159,6 +159,7 @@ class Review(Model):
     would_reuse: Reuse
     cost_value_ratio: CostValue
     quality_details: str | None = None
+    details_erased: bool = False
     facts: JobFacts = NO_FACTS
     sent_by_hub: bool = False
     # If either was given, the rating only follows from it.

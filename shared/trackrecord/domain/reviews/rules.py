@@ -171,4 +171,5 @@ def repeats(recorded: Transaction, review: Review, submission: ReviewSubmission)
     rating = rating_of(submission)
     if rating is None or failure_after_review(recorded, submission) is not recorded.failure_reason:
         return False
-    return all(getattr(review, name) == value for name, value in opinion(submission, rating).items())
+    said = opinion(submission, rating) | ({"quality_details": None} if review.details_erased else {})
+    return all(getattr(review, name) == value for name, value in said.items())

@@ -83,6 +83,7 @@ class FullFeedback(Feedback):
     reply: Reply | None
     retracted: bool = Field(description="True once it was retracted or voided; it then counts nowhere.")
     withdrawn: Literal["retracted", "voided"] | None = Field(default=None, description="Which of the two.")
+    details_erased: bool = False
 
     @classmethod
     def of(cls, entry: ReviewEntry) -> Self:
@@ -96,6 +97,7 @@ class FullFeedback(Feedback):
             reply=entry.reply,
             retracted=entry.withdrawn is not None,
             withdrawn=entry.withdrawn,
+            details_erased=entry.review.details_erased,
         )
 
     def for_outsiders(self) -> Feedback:
@@ -160,6 +162,12 @@ def _evaluation_fields(entry: EvaluationEntry) -> dict[str, Any]:
         **entry.evaluation.pick("name", "source", "success", "score", "received_at"),
         "explanation": entry.explanation,
     }
+
+
+class Erasure(Model):
+    transaction_id: str
+    requester_agent: str
+    erased: bool = Field(description="False if the job had no text left.")
 
 
 class Poll(Paged):

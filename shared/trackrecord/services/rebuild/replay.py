@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reputation.record import DomainRecord
+from trackrecord.domain.reviews.erasure import without_text
 from trackrecord.domain.reviews.evidence import (
     Entry,
     EvaluationEntry,
@@ -94,6 +95,8 @@ class LogReplay:
         """The replayed value, with what the evidence doesn't decide taken from the stored one."""
         value: BaseModel | None = kind.decode(replayed) if replayed else None
         found = readable(kind, stored)
+        if stored and '"details_erased":true' in stored.data:
+            value = without_text(value)  # A repair must not bring back what was erased since the replay.
         if kind is reviews.STALE_WEEKS:
             return found or value  # A week that is marked for nothing is only summarised once more.
         if kind is reviews.SUMMARIES and at.sk in self._stale_weeks:
@@ -243,7 +246,7 @@ def _check_nothing_is_missing(work: UnitOfWork, state: ProviderState, entry: Job
         None,
         state.last_feedback,
     )
-    if skips_one or entry.change().before != work.get(
-        reviews.transaction(job.requester_agent, job.transaction_id)
-    ):
+    recorded = work.get(reviews.transaction(job.requester_agent, job.transaction_id))
+    # An erasure may have got only part of the way.
+    if skips_one or without_text(entry.change().before) != without_text(recorded):
         raise DamagedEvidence(f"An entry before {format_time(entry.received_at)} is missing or was changed.")

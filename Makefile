@@ -12,12 +12,12 @@ LAMBDA_PYTHON = $(shell $(PYTHON) scripts/find_lambda_python.py)
 NEED_LAMBDA_PYTHON = @$(PYTHON) scripts/find_lambda_python.py >/dev/null
 
 export SAM_CLI_TELEMETRY := 0
-lint validate build test test-browser test-built bench sam-local: export AWS_EC2_METADATA_DISABLED := true
+lint validate build test test-browser test-built test-examples bench sam-local: export AWS_EC2_METADATA_DISABLED := true
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help install demo serve test test-browser test-built lint format validate openapi lock bench \
-	build wheel sam-local
+.PHONY: help install demo serve test test-browser test-built test-examples lint format validate openapi \
+	lock bench build wheel sam-local
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -38,6 +38,10 @@ test-browser: $(INSTALLED) ## Test the console in the Chromium on PATH
 
 test-built: $(INSTALLED) build wheel $(RIC) ## Test the built functions and the wheel
 	$(BIN)/pytest -m built $(ARGS)
+
+test-examples: $(INSTALLED) ## Run the examples (needs Node 20 or later)
+	cd examples/typescript && npm ci --silent && npm run --silent build
+	$(BIN)/pytest -m examples $(ARGS)
 
 lint: $(INSTALLED) ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -1,4 +1,5 @@
 import warnings
+from decimal import Decimal
 
 import httpx
 import pytest
@@ -33,7 +34,14 @@ def test_an_unknown_enum_value_is_kept_beside_the_known_ones(line):
         Agent.model_validate_json(written)
 
 
-def test_so_is_an_unknown_literal(line):
+def test_a_new_kind_of_proposal_breaks_neither_the_list_nor_its_digits(line, office):
+    office.raise_(proposed=Decimal("0.12345678901234567890123"))
+    [known] = line.client("operator").proposals()
+    rewrite(line, '"rate_template"', '"retire_agent"')
+    assert list(line.client("operator").proposals()) == [known.but(kind="retire_agent")]
+
+
+def test_an_unknown_literal_is_kept(line):
     rewrite(line, '"first_raters"', '"elected"')
     assert line.client("operator").seeds().source == "elected"
 

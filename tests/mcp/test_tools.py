@@ -41,6 +41,45 @@ def test_a_review_is_sent_once_and_a_timeout_is_skipped(host):
     assert host.call("review_job", **job("r2", failure_reason="Timeout"))["status"] == "skipped"
 
 
+def test_every_property_has_one_plain_type(host):
+    def check(schema):
+        assert isinstance(schema["type"], str)
+        assert not schema.keys() & {"$ref", "$defs", "anyOf", "oneOf", "allOf", "const"}
+        assert schema.get("default", "") is not None
+        for part in (*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])):
+            check(part)
+
+    tools = host.tools()
+    for tool in tools.values():
+        check(tool.input_schema)
+    review = tools["review_job"].input_schema["properties"]
+    assert (review["rating"]["maximum"], review["would_reuse"]["enum"]) == (5, ["true", "false", "maybe"])
+
+
+def test_blanks_and_quoted_numbers_are_read_as_meant(service, host):
+    blanks = dict.fromkeys(host.tools()["review_job"].input_schema["properties"], "")
+    quoted = job(77, provider_agent="quoted", rating="4", cost_usd="0.5", would_reuse="false")
+    assert host.call("review_job", **blanks | quoted)["status"] == "submitted"
+    [review] = service.world.client("operator").feedback("quoted")
+    assert (review.transaction_id, review.rating, review.cost_usd, review.would_reuse) == (
+        "77",
+        4,
+        0.5,
+        False,
+    )
+    offers = json.dumps([{"agent_id": "quoted", "version": "", "cost_usd": "1"}])
+    choice = host.call("choose_provider", domain="tts", limit="", candidates=offers, value_usd="2", risk="")
+    assert choice["provider_agent"] == "quoted"
+    assert "integer" in host.error("review_job", **job("q", rating="4.5"))
+    assert "skill_id" in host.error("review_job", **job("q", rating=4, skill_id=""))
+
+
+def test_deepmemory_honours_confidence_and_scope(host):
+    memory = host.call("deepmemory_ingest", summary="Likes tea", object_id="scoped", confidence="0.8")
+    revised = host.call("deepmemory_revise", memory_id=memory["memory_id"], scope="at work", confidence="")
+    assert (memory["confidence"], revised["scope"]) == (0.8, "at work")
+
+
 def test_errors_say_what_is_wrong(host):
     assert "rating" in host.error("review_job", **job("e1"))
     assert "less than or equal to 5" in host.error("review_job", **job("e1", rating=6))
@@ -176,10 +215,10 @@ def test_the_deepmemory_tools_have_their_original_inputs(host):
         if name.startswith("deepmemory")
     }
     assert inputs == {
-        "deepmemory_ingest": ["summary", "object_id"],
+        "deepmemory_ingest": ["summary", "object_id", "confidence?"],
         "deepmemory_recall": ["object_id"],
         "deepmemory_promote": ["memory_id", "status"],
-        "deepmemory_revise": ["memory_id", "operational_claim?", "confidence?"],
+        "deepmemory_revise": ["memory_id", "operational_claim?", "confidence?", "scope?"],
         "deepmemory_delete": ["memory_id", "reason?"],
     }
 

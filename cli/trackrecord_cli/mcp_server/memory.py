@@ -82,9 +82,14 @@ class DeepmemoryTools(ToolSet):
         for tool in (self.deepmemory_promote, self.deepmemory_revise, self.deepmemory_delete):
             add_tool(server, tool, Effect.OVERWRITES)
 
-    def deepmemory_ingest(self, summary: Summary, object_id: ObjectId) -> Result:
-        """Store a new memory, as a local_hypothesis with confidence 0.5."""
-        return result(self._client.remember(object_id, summary))
+    def deepmemory_ingest(
+        self,
+        summary: Summary,
+        object_id: ObjectId,
+        confidence: Annotated[Share | None, Field(description="0.5 by default.")] = None,
+    ) -> Result:
+        """Store a new memory, as a local_hypothesis."""
+        return result(self._client.remember(object_id, summary, confidence=confidence))
 
     def deepmemory_recall(self, object_id: ObjectId) -> Result:
         """Get your memories about an object, best first."""
@@ -101,9 +106,12 @@ class DeepmemoryTools(ToolSet):
         memory_id: MemoryId,
         operational_claim: Annotated[str | None, Field(description="The corrected statement.")] = None,
         confidence: Annotated[Share | None, Field(description="The new confidence.")] = None,
+        scope: Annotated[str | None, Field(description="When it holds, if not always.")] = None,
     ) -> Result:
-        """Change a memory's claim, its confidence, or both."""
-        return result(self._client.revise_memory(memory_id, operational_claim, confidence=confidence))
+        """Change a memory's claim, confidence or scope."""
+        return result(
+            self._client.revise_memory(memory_id, operational_claim, confidence=confidence, scope=scope)
+        )
 
     def deepmemory_delete(
         self,

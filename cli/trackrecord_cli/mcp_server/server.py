@@ -7,6 +7,7 @@ from mcp.server.mcpserver import MCPServer
 
 from trackrecord.client import Client
 from trackrecord.client.pulse import Pulse
+from trackrecord_cli.mcp_server.arguments import ForgivingServer
 from trackrecord_cli.mcp_server.memory import DeepmemoryTools, MemoryTools
 from trackrecord_cli.mcp_server.providers import ProviderTools
 from trackrecord_cli.mcp_server.reviews import ReviewTools
@@ -23,7 +24,7 @@ With a user: recall, say what you rely on, and pass their reaction to react_to_m
 
 
 def build_server(client: Client, pulse_file: Path, deepmemory_names: bool = False) -> MCPServer:
-    server = MCPServer(
+    server = ForgivingServer(
         "trackrecord", instructions=INSTRUCTIONS, version=metadata.version("trackrecord"), log_level="WARNING"
     )
     ReviewTools(client, Pulse(client, pulse_file)).add_to(server)

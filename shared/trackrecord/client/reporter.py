@@ -16,7 +16,6 @@ from trackrecord.client.pulse import Pulse, is_final, send_kept, would_stop_any_
 from trackrecord.client.pulse_file import KeptReview
 from trackrecord.client.reviews import ReviewCalls
 from trackrecord.client.session import BaseSession
-from trackrecord.domain.reviews.batches import BatchResults
 
 GATHER_SECONDS = 0.2
 RETRY_SECONDS = 10.0
@@ -154,8 +153,7 @@ class Reporter:
             return [None]
         sender = {"requester_agent": self._client.agent_id}
         reviews = [{**sender, "timestamp": it.kept_at, **it.fields} for it in group]
-        results = self._client.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": reviews}).results
-        errors = (ApiError(it.status, it.body) for it in results)
+        errors = (ApiError(it.status, it.body) for it in self._client.submit_batch(reviews))
         return [None if it.status < 300 or it.is_identical_repeat else it for it in errors]
 
     def _save(self, reports: list[KeptReview], outcomes: Outcomes) -> bool:

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -13,7 +12,7 @@ from pydantic import BaseModel
 
 from trackrecord.client import credentials
 from trackrecord.client.errors import CliError, TrackrecordError
-from trackrecord.client.unknown_values import tolerant
+from trackrecord.client.unknown_values import read_reply
 from trackrecord.domain.ids import digest
 
 M = TypeVar("M", bound=BaseModel)
@@ -64,11 +63,8 @@ class BaseSession:
         return Path(self._pulse_file or credentials.folder() / own_name)
 
     def parse(self, reply: type[M], response: httpx.Response) -> M:
-        with suppress(ValueError):
-            return reply.model_validate_json(response.content)
         try:
-            parsed: M = tolerant(reply).validate_json(response.content)
-            return parsed
+            return read_reply(reply, response.content)
         except ValueError as error:
             raise TrackrecordError(
                 f"{self.url} did not answer as this release of Trackrecord does. Check the URL, or upgrade."

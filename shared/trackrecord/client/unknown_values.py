@@ -1,15 +1,30 @@
 """Reading a reply from a later release, whose kinds and statuses this one may not know."""
 
+import json
+from contextlib import suppress
+from decimal import Decimal
 from enum import StrEnum
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from pydantic_core import SchemaValidator, core_schema
 
+from trackrecord.domain.proposals.exact import ExactModel
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_reply(model: type[M], content: bytes) -> M:
+    with suppress(ValueError):
+        return model.model_validate_json(content)
+    data = json.loads(content, parse_float=Decimal if issubclass(model, ExactModel) else float)
+    reply: M = _tolerant(model).validate_python(data)
+    return reply
+
 
 @cache
-def tolerant(model: type[BaseModel]) -> SchemaValidator:
+def _tolerant(model: type[BaseModel]) -> SchemaValidator:
     """Validates as `model` does, but takes any text for an enum or a literal."""
     model.model_rebuild()
     return SchemaValidator(_opened(model.__pydantic_core_schema__))

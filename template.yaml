@@ -2,7 +2,7 @@ AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
 Description: Trackrecord, feedback and reputation for AI agents
 
-# The only list of routes, schedules, tables, queues and permissions: `trackrecord serve` reads it too.
+# Routes, schedules, tables, queues and permissions: `trackrecord serve` reads it too.
 
 Parameters:
   RequireAttestedTransactions:
@@ -84,7 +84,7 @@ Globals:
     Environment:
       Variables:
         POWERTOOLS_SERVICE_NAME: trackrecord
-        POWERTOOLS_METRICS_NAMESPACE: trackrecord
+        POWERTOOLS_METRICS_NAMESPACE: !Sub trackrecord/${AWS::StackName}
         TRACKRECORD_TABLE_ACCESS: !Ref AccessTable
         TRACKRECORD_TABLE_EVIDENCE: !Ref EvidenceTable
         TRACKRECORD_TABLE_GOVERNANCE: !Ref GovernanceTable
@@ -121,7 +121,8 @@ Resources:
           {"time": "$context.requestTime", "request_id": "$context.requestId",
           "route": "$context.routeKey", "status": "$context.status",
           "latency_ms": "$context.responseLatency", "bytes": "$context.responseLength",
-          "source_ip": "$context.identity.sourceIp", "error": "$context.error.responseType"}
+          "source_ip": "$context.identity.sourceIp", "error": "$context.error.responseType",
+          "integration_error": "$context.integrationErrorMessage"}
 
   SubmitFunction:
     Type: AWS::Serverless::Function
@@ -223,6 +224,12 @@ Resources:
         GetReputation:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/reputation/{agent_id}"}
+        GetReliabilityByUrlKey:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/k/{key}/api/providers/{provider_id}/reliability"}
+        GetReputationByUrlKey:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/k/{key}/api/reputation/{agent_id}"}
         GetReport:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/reputation/{agent_id}/report"}
@@ -985,6 +992,175 @@ Resources:
               MetricName: WriteThrottleEvents
               Dimensions: [{Name: TableName, Value: !Ref MemoriesTable}]
 
+  # A table's metrics leave out its indexes, and one alarm holds ten metrics.
+  IndexWriteThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: DynamoDB has throttled writes to an index for ten minutes. Look for a hot skill.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 2
+      TreatMissingData: notBreaching
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - Id: accessListing
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref AccessTable}, {Name: GlobalSecondaryIndexName, Value: listing}]
+        - Id: accessLookup
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref AccessTable}, {Name: GlobalSecondaryIndexName, Value: lookup}]
+        - Id: evidenceListing
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref EvidenceTable}, {Name: GlobalSecondaryIndexName, Value: listing}]
+        - Id: evidenceLookup
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref EvidenceTable}, {Name: GlobalSecondaryIndexName, Value: lookup}]
+        - Id: governanceListing
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref GovernanceTable}, {Name: GlobalSecondaryIndexName, Value: listing}]
+        - Id: governanceLookup
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref GovernanceTable}, {Name: GlobalSecondaryIndexName, Value: lookup}]
+        - Id: memoriesListing
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref MemoriesTable}, {Name: GlobalSecondaryIndexName, Value: listing}]
+        - Id: memoriesLookup
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref MemoriesTable}, {Name: GlobalSecondaryIndexName, Value: lookup}]
+
+  IndexReadThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: DynamoDB has throttled reads of an index for ten minutes. Look for a hot list.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 2
+      TreatMissingData: notBreaching
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - Id: accessListing
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref AccessTable}, {Name: GlobalSecondaryIndexName, Value: listing}]
+        - Id: accessLookup
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref AccessTable}, {Name: GlobalSecondaryIndexName, Value: lookup}]
+        - Id: evidenceListing
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref EvidenceTable}, {Name: GlobalSecondaryIndexName, Value: listing}]
+        - Id: evidenceLookup
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref EvidenceTable}, {Name: GlobalSecondaryIndexName, Value: lookup}]
+        - Id: governanceListing
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref GovernanceTable}, {Name: GlobalSecondaryIndexName, Value: listing}]
+        - Id: governanceLookup
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref GovernanceTable}, {Name: GlobalSecondaryIndexName, Value: lookup}]
+        - Id: memoriesListing
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref MemoriesTable}, {Name: GlobalSecondaryIndexName, Value: listing}]
+        - Id: memoriesLookup
+          ReturnData: false
+          MetricStat:
+            Period: 300
+            Stat: Sum
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref MemoriesTable}, {Name: GlobalSecondaryIndexName, Value: lookup}]
+
   JobFailuresAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1149,7 +1325,43 @@ Resources:
       Threshold: 1
       TreatMissingData: breaching
 
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardName: !Sub ${AWS::StackName}-${AWS::Region}
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Reviews and choices", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["trackrecord/${AWS::StackName}", "Reviews", "service", "trackrecord"],
+              ["trackrecord/${AWS::StackName}", "Choices", "service", "trackrecord"]
+          ]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Commits retried or in doubt", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["trackrecord/${AWS::StackName}", "CommitConflicts", "service", "trackrecord"],
+              ["trackrecord/${AWS::StackName}", "UnknownOutcomes", "service", "trackrecord"]
+          ]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Requests and errors", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["AWS/ApiGateway", "Count", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "4xx", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "5xx", "ApiId", "${Api}"]
+          ]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Latency, 99th percentile", "region": "${AWS::Region}", "stat": "p99", "period": 300, "metrics": [
+              ["AWS/ApiGateway", "Latency", "ApiId", "${Api}"]
+          ]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Longest invocation of each job", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
+              ["trackrecord/${AWS::StackName}", "JobDuration", "job", "feedback_aggregator_run", "service", "trackrecord"],
+              ["trackrecord/${AWS::StackName}", "JobDuration", "job", "weekly_summary_run", "service", "trackrecord"],
+              ["trackrecord/${AWS::StackName}", "JobDuration", "job", "notification_run", "service", "trackrecord"]
+          ]}}
+        ]}
+
 Outputs:
+  DashboardName:
+    Value: !Ref Dashboard
   ApiUrl:
     Description: The value for TRACKRECORD_URL, and the console's address
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}

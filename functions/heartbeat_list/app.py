@@ -32,10 +32,14 @@ def poll_feedback(
 
 @api.endpoint("GET /api/feedback/{skill_id+}", url_key=True)
 def list_skill_feedback(
-    skill_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+    skill_id: PathId, since: OptionalTime = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> SkillFeedback:
-    """A skill's reviews, newest first"""
-    return heartbeat.feedback_on_skill(api.service, api.caller, skill_id, PageRequest(cursor, limit))
+    """A skill's reviews, newest first
+
+    `since` keeps those whose own timestamp is later, as the AgentBnB hub does.
+    """
+    page = PageRequest(cursor, limit)
+    return heartbeat.feedback_on_skill(api.service, api.caller, skill_id, query_time("since", since), page)
 
 
 @api.endpoint("GET /api/agents/{agent_id}/heartbeat")

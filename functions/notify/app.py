@@ -9,13 +9,16 @@ from trackrecord.services.reputation.trust import review_alarms
 from trackrecord.web import runtime
 from trackrecord.web.channels import configured_senders
 from trackrecord.web.jobs import scheduled_time
+from trackrecord.web.metrics import timed_job
 
 
-def handler(event: dict[str, Any], _lambda_context: LambdaContext) -> dict[str, int]:
+def handler(event: dict[str, Any], lambda_context: LambdaContext) -> dict[str, int]:
+    runtime.correlate(lambda_context.aws_request_id)
     context = runtime.current()
-    drained = drain_outbox(
-        context, configured_senders(context), scheduled_time(event), review_alarms(context)
-    )
+    with timed_job("notification_run"):
+        drained = drain_outbox(
+            context, configured_senders(context), scheduled_time(event), review_alarms(context)
+        )
     for channel, cause in drained.causes.items():
         runtime.logger.warning("A notification failed and will be retried", channel=channel, cause=cause)
     return drained.counts

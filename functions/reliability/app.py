@@ -12,6 +12,7 @@ from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.services.reputation import assessments, choice, history, rankings, scores, trust, weights
 from trackrecord.services.reviews import reliability
+from trackrecord.web import metrics
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
 
@@ -22,6 +23,7 @@ handler = api.handle
 @api.endpoint(
     "GET /api/providers/{provider_id}/reliability",
     Access.SCORES,
+    url_key=True,
     prefetch=lambda sent: reliability.first_reads(sent["provider_id"]),
 )
 def read_reliability(provider_id: PathId) -> Reliability:
@@ -29,7 +31,7 @@ def read_reliability(provider_id: PathId) -> Reliability:
     return reliability.read_reliability(api.service, provider_id)
 
 
-@api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES)
+@api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES, url_key=True)
 def read_reputation(agent_id: PathId) -> Reputation:
     """An agent's score in each domain"""
     return scores.read_reputation(api.service, agent_id)
@@ -69,7 +71,9 @@ def choose_provider(body: ChoiceRequest) -> ProviderChoice:
 
     It aims at the best results over time, so it sometimes explores. 409 if no candidate is trusted at `risk`.
     """
-    return choice.choose_provider(api.service, api.caller, body)
+    pick = choice.choose_provider(api.service, api.caller, body)
+    metrics.count("Choices")
+    return pick
 
 
 @api.endpoint("GET /api/rankings", Access.SCORES)

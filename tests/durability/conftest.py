@@ -6,6 +6,7 @@ from moto import mock_aws
 from tests.durability.faults import FaultyDynamo, Stopwatch
 from tests.world import World
 from trackrecord.storage.dynamodb import DynamoStore, dynamodb_client
+from trackrecord_cli.local import lambdas
 from trackrecord_cli.local.tables import create_tables
 
 
@@ -13,7 +14,7 @@ from trackrecord_cli.local.tables import create_tables
 def _moto():
     with mock_aws():
         client = dynamodb_client()
-        yield client, create_tables(client, "faults")
+        yield client, create_tables(client, "t")
 
 
 @pytest.fixture
@@ -24,6 +25,16 @@ def faulty(_moto, monkeypatch):
     monkeypatch.setattr("trackrecord.storage.deadline.time", stopwatch)
     monkeypatch.setattr("trackrecord.services.context.time", stopwatch)
     dynamo = FaultyDynamo(client, stopwatch)
+    invoke = lambdas.invoke
+
+    def invoke_with_its_grants(context, name, event):
+        dynamo.function = name
+        try:
+            return invoke(context, name, event)
+        finally:
+            dynamo.function = None
+
+    monkeypatch.setattr(lambdas, "invoke", invoke_with_its_grants)
     world = World(DynamoStore(dynamo, tables, stopwatch.sleep))
     world.dynamo, world.stopwatch = dynamo, stopwatch
     world.rival = replace(world.context, store=DynamoStore(client, tables), preloaded={})

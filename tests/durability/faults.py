@@ -4,6 +4,8 @@ from collections import Counter, defaultdict, deque
 
 from botocore.exceptions import ChecksumError, ClientError, ReadTimeoutError
 
+from tests.platform.policies import grants, permissions_for
+
 COMMIT, GET, QUERY, SCAN, COUNT = "transact_write_items", "batch_get_item", "query", "scan", "update_item"
 TIME_OUT_SECONDS = 4
 
@@ -28,6 +30,7 @@ class FaultyDynamo:
         self.stopwatch = stopwatch
         self.honours_tokens = True
         self.calls = Counter()
+        self.function = None  # the one that is running, whose grants in the template are then enforced
         self._client = client
         self._planned = defaultdict(deque)
         self._always = {}
@@ -48,11 +51,18 @@ class FaultyDynamo:
 
         def call(**request):
             self.calls[operation] += 1
+            self._authorise(operation, request)
             planned = self._planned[operation]
             fault = planned.popleft() if planned else self._always.get(operation, answered)
             return fault(self, real, request)
 
         return call
+
+    def _authorise(self, operation, request):
+        meta = self._client.meta
+        model = meta.service_model.operation_model(meta.method_to_api_mapping[operation])
+        if self.function and not set(permissions_for(model, request)) <= grants(self.function):
+            raise _error("AccessDeniedException")
 
     def _commit(self, **request):
         token = request["ClientRequestToken"]

@@ -52,6 +52,14 @@ def key_write(world):
     )
 
 
+def retraction_write(world):
+    ok(world.review(transaction_id="job"), 201)
+    return (
+        lambda: world.as_("buyer").delete("/api/transactions/job/feedback"),
+        lambda: len(world.audit("feedback_retracted")),
+    )
+
+
 def promotion_write(world):
     operator = world.as_("operator")
     memory = ok(operator.post("/api/memories", json={"object_id": "o", "summary": "Likes tea."}), 201)
@@ -69,7 +77,15 @@ def decision_write(world):
     return lambda: office.decide(proposal, "accept"), lambda: len(world.audit("proposal_decided"))
 
 
-WRITES = [review_write, probe_write, adjustment_write, key_write, promotion_write, decision_write]
+WRITES = [
+    review_write,
+    probe_write,
+    adjustment_write,
+    key_write,
+    retraction_write,
+    promotion_write,
+    decision_write,
+]
 
 
 @pytest.mark.parametrize("honours_tokens", [True, False], ids=["token", "no token"])

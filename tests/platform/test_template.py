@@ -106,7 +106,10 @@ def test_the_access_log_is_one_line_of_json_without_path_or_headers():
     log_format = RESOURCES["Api"]["Properties"]["AccessLogSettings"]["Format"]
     assert "\n" not in log_format
     assert "$context.requestId" in json.loads(log_format).values()
-    assert not re.search(r"path|header|query|userAgent|message", log_format, re.IGNORECASE)
+    # That message is Lambda's own, about an invocation that failed.
+    assert "$context.integrationErrorMessage" in json.loads(log_format).values()
+    others = log_format.replace("integrationErrorMessage", "")
+    assert not re.search(r"path|header|query|userAgent|message", others, re.IGNORECASE)
 
 
 def test_every_log_goes_to_a_group_that_expires():

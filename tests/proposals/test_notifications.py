@@ -2,12 +2,14 @@ import hashlib
 import hmac
 import json
 import threading
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import boto3
 import pytest
 from moto import mock_aws
 from pydantic import SecretStr
+from standardwebhooks import Webhook, WebhookVerificationError
 
 from trackrecord.domain.proposals.outbox import Channel
 from trackrecord.services.proposals.notifications import drain_outbox
@@ -191,3 +193,23 @@ def test_a_channel_that_is_not_set_up_keeps_two_days_of_announcements(office):
     assert not any(world.run("notify").values())
     drain_outbox(world.context, {Channel.WEBHOOK: sent.append}, world.now)
     assert [it.subject for it in sent] == ["new"]
+
+
+@pytest.mark.parametrize(
+    ("secret", "for_the_library"),
+    [
+        ("whsec_c2l4dGVlbiBieXRlIGtleQ==",) * 2,
+        ("whsec_c2l4dGVlbiBieXRlIGtleQ",) * 2,
+        ("12:secret", b"12:secret"),
+    ],
+)
+def test_standard_webhooks_own_library_verifies_an_announcement(office, hook, secret, for_the_library):
+    office.world.now = datetime.now(UTC)
+    office.world.configure(webhook_secret=SecretStr(secret))
+    proposal = office.raise_("翻譯")
+    office.world.run("notify")
+    ((_, headers, body),) = hook.received
+    verifier = Webhook(for_the_library)
+    assert verifier.verify(body, dict(headers))["proposal_id"] == proposal.proposal_id
+    with pytest.raises(WebhookVerificationError):
+        verifier.verify(body + b" ", dict(headers))

@@ -104,3 +104,13 @@ def test_a_skills_list_is_newest_first_and_hides_private_fields_from_outsiders(w
     assert sees("stranger") == [set(), set()]
     assert sees("buyer") == [private, set()]
     assert sees("seller") == sees("operator") == [private, private]
+
+
+def test_a_skills_reviews_can_be_those_after_a_timestamp(world):
+    for days in (1, 3, 2):
+        ok(world.review(days, timestamp=world.ago(days=days)), 201)
+    reader = world.as_("seller")
+    since = ok(reader.get("/api/feedback/tts"))["feedbacks"][2]["timestamp"]
+    first = ok(reader.get("/api/feedback/tts", params={"since": since, "limit": 1}))
+    rest = ok(reader.get("/api/feedback/tts", params={"since": since, "cursor": first["next_cursor"]}))
+    assert [it["rating"] for it in first["feedbacks"] + rest["feedbacks"]] == [1, 2]

@@ -111,6 +111,8 @@ ASKS = [
     Ask("GET /api/reputation/{agent_id}/versions", ANY_KEY, is_score=True),
     Ask("GET /api/providers/{provider_id}/reliability", ANY_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}", ANY_KEY, is_score=True),
+    Ask("GET /k/{key}/api/providers/{provider_id}/reliability", URL_KEY, is_score=True),
+    Ask("GET /k/{key}/api/reputation/{agent_id}", URL_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}/history", ANY_KEY, is_score=True),
     Ask("GET /api/rankings", ANY_KEY, query={"domain": "tts"}, is_score=True),
     Ask("GET /api/domains", ANY_KEY, is_score=True),

@@ -11,6 +11,7 @@ import uvicorn
 from trackrecord.services.context import Context
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.local.asgi import GatewayApp
+from trackrecord_cli.local.connections import BACKLOG, LimitedProtocol
 from trackrecord_cli.local.gateway import Gateway
 
 LOOPBACK = "127.0.0.1"
@@ -47,7 +48,8 @@ def http_server(context: Context) -> uvicorn.Server:
     config = uvicorn.Config(
         GatewayApp(Gateway(context)),
         interface="asgi3",
-        http="httptools",
+        http=LimitedProtocol,
+        backlog=BACKLOG,
         ws="none",
         lifespan="off",
         access_log=False,  # a path may hold a key

@@ -172,7 +172,9 @@ class DynamoStore:
 
     def _was_applied(self, writes: Sequence[Write]) -> bool:
         """Whether a repeat tripped over its own first attempt, as it can where the token is not honoured."""
-        changes = [write for write in writes if not isinstance(write, Check)]
+        # A function may add to a table that it can't read, such as the audit trail's.
+        read = {write.key.table for write in writes if write.expect is not Expect.ANYTHING}
+        changes = [write for write in writes if not isinstance(write, Check) and write.key.table in read]
         try:
             found = self.get_many([write.key for write in changes])
         except Unavailable:

@@ -79,10 +79,17 @@ class ItemKind(Generic[M]):
         return Range(self, Query(self.table, key(self.prefix, *partition), *bounds, None, descending))
 
     def indexed(
-        self, index: Index, partition: str, *, start: str = "", high: str = HIGHEST, descending: bool = False
+        self,
+        index: Index,
+        partition: str,
+        *,
+        start: str = "",
+        low: str = "",
+        high: str = HIGHEST,
+        descending: bool = False,
     ) -> "Range[M]":
         """`start` selects the entries whose sort keys start with those whole parts."""
-        return Range(self, Query(self.table, partition, *_bounds(start, "", high), index, descending))
+        return Range(self, Query(self.table, partition, *_bounds(start, low, high), index, descending))
 
     def holds(self, at: Key) -> bool:
         is_its_partition = at.table is self.table and at.pk.partition("#")[0] == self.prefix

@@ -27,7 +27,7 @@ from trackrecord.domain.reviews.signals import SignalState
 from trackrecord.domain.reviews.summaries import DailyTotal, StaleWeek, TotalsMark, WeeklySummary
 from trackrecord.domain.times import EPOCH, TICK
 from trackrecord.storage.layout import ItemKind, M, Range, Ref, due, key, stamp
-from trackrecord.storage.port import HIGHEST, Index, IndexKey, Query, Table
+from trackrecord.storage.port import HIGHEST, Expect, Index, IndexKey, Put, Query, Table, Write
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 _TOTALS_DUE = "totals"
@@ -160,6 +160,12 @@ def feedback_since(provider: str, since: datetime | None) -> Range[FeedbackEntry
     return _log(FEEDBACK, provider, since or EPOCH)
 
 
+def is_new_review(write: Write) -> bool:
+    """Of a log's entries, only a review that stands is listed."""
+    is_new = isinstance(write, Put) and write.expect is Expect.ABSENT and write.item.listing is not None
+    return is_new and FEEDBACK.holds(write.key)
+
+
 def lies_past(received_at: datetime, position: str) -> bool:
     """Whether a read of a log that resumes at `position` comes to the entry with this receipt."""
     return f"{stamp(received_at)}Z" > position
@@ -177,8 +183,9 @@ def request(log: str, provider: str, sender: str, request_id: str) -> Ref[Reques
     return _REQUESTS.at(log, provider, sender, request_id)
 
 
-def feedback_on_skill(skill_id: str) -> Range[FeedbackEntry]:
-    return FEEDBACK.indexed(Index.LISTING, key("skill", skill_id), descending=True)
+def feedback_on_skill(skill_id: str, since: datetime | None = None) -> Range[FeedbackEntry]:
+    low = stamp(since + TICK) if since else ""
+    return FEEDBACK.indexed(Index.LISTING, key("skill", skill_id), low=low, descending=True)
 
 
 def adjustments_newest_first(provider: str) -> Range[AdjustmentEntry]:

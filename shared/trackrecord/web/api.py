@@ -149,6 +149,9 @@ class Api(APIGatewayHttpResolver):
         return self._endpoints
 
     def handle(self, event: Mapping[str, Any], lambda_context: LambdaContext) -> dict[str, Any]:
+        # The gateway's id, which its access log holds too.
+        correlation_id = (event.get("requestContext") or {}).get("requestId") or lambda_context.aws_request_id
+        runtime.correlate(correlation_id)
         try:
             # A slow store then gives 503 with Retry-After, and not API Gateway's bare 500 for a time-out.
             with time_limit(lambda_context.get_remaining_time_in_millis() / 1000):
@@ -156,12 +159,12 @@ class Api(APIGatewayHttpResolver):
         except Refusal as refusal:
             if isinstance(refusal, Unavailable):
                 _log_failure(event, refusal.code)
-            response = error_response(refusal)
+            response = error_response(refusal, correlation_id)
         except Exception as error:
             # Raised again for Lambda's error metric. Neither the path nor a header is logged: they hold keys.
             _log_failure(event, type(error).__name__)
             raise
-        response["headers"] = {**_HEADERS, **response["headers"]}
+        response["headers"] = {**_HEADERS, "X-Correlation-Id": correlation_id, **response["headers"]}
         return response
 
     # Private, but no public hook keeps a query's commas or a body's Decimals. Hence the pinned minor version.

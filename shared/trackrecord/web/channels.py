@@ -83,11 +83,9 @@ class _Webhook:
         return self._settings.webhook_secret.get_secret_value() if self._settings.webhook_secret else None
 
     def as_json(self, proposal: Proposal) -> None:
-        body = announcements.webhook_body(proposal, self._clock())
-        signed = (
-            {announcements.SIGNATURE_HEADER: announcements.signature(body, s)} if (s := self._secret) else {}
-        )
-        _post(self._url, body, signed)
+        now = self._clock()
+        body = announcements.webhook_body(proposal, now)
+        _post(self._url, body, announcements.webhook_headers(proposal, body, now, self._secret))
 
     def to_telegram(self, proposal: Proposal) -> None:
         chat_id = self._settings.telegram_chat_id

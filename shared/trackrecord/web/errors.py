@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pydantic import Field
+
 from trackrecord.domain.errors import Invalid, Issue, Refusal, Unauthenticated, Unavailable
 from trackrecord.domain.fields import Model
 
@@ -22,9 +24,10 @@ class ErrorReply(Model):
     error: str
     message: str
     issues: list[FieldIssue]
+    correlation_id: str = Field(default="", description="Finds this request in the logs.")
 
 
-def error_response(refusal: Refusal) -> dict[str, Any]:
+def error_response(refusal: Refusal, correlation_id: str) -> dict[str, Any]:
     headers = {"Content-Type": "application/json"}
     if refusal.retry_after or isinstance(refusal, Unavailable):
         headers["Retry-After"] = str(refusal.retry_after or _DEFAULT_RETRY_SECONDS)
@@ -39,7 +42,7 @@ def error_response(refusal: Refusal) -> dict[str, Any]:
     return {
         "statusCode": refusal.status,
         "headers": headers,
-        "body": json.dumps(body),
+        "body": json.dumps(body | {"correlation_id": correlation_id}),
         "isBase64Encoded": False,
     }
 

@@ -12,6 +12,7 @@ from trackrecord.domain.times import parse_time
 from trackrecord.services.jobs.messages import Job
 from trackrecord.storage.deadline import time_limit
 from trackrecord.web import runtime
+from trackrecord.web.metrics import on_lambda, timed_job
 
 
 def scheduled_time(event: Mapping[str, Any]) -> datetime:
@@ -19,8 +20,9 @@ def scheduled_time(event: Mapping[str, Any]) -> datetime:
 
 
 def handle_job(job: Job, event: dict[str, Any], lambda_context: LambdaContext) -> Mapping[str, Any]:
+    runtime.correlate(lambda_context.aws_request_id)
     # Out of time, only the messages that are left fail. A function that is stopped fails its whole batch.
-    with time_limit(lambda_context.get_remaining_time_in_millis() / 1000):
+    with time_limit(lambda_context.get_remaining_time_in_millis() / 1000), timed_job(job.audit_event):
         return _handle(job, event, lambda_context)
 
 
@@ -28,7 +30,7 @@ def _handle(job: Job, event: dict[str, Any], lambda_context: LambdaContext) -> M
     context = runtime.current()
     if "Records" not in event:
         counts = job.start(context, scheduled_time(event))
-        if runtime.on_lambda():
+        if on_lambda():
             runtime.logger.info("Job started its workers", job=job.audit_event, counts=counts)
         return counts
 

@@ -10,8 +10,9 @@ from trackrecord.domain.errors import Unavailable
 from trackrecord.services.context import Context
 from trackrecord.services.settings import Settings
 from trackrecord.storage.batching import batches
-from trackrecord.storage.dynamodb import DynamoStore, dynamodb_client
+from trackrecord.storage.dynamodb import dynamodb_client
 from trackrecord.storage.port import Table
+from trackrecord.web.metrics import CountingStore, on_lambda
 
 logger = Logger(service="trackrecord")
 
@@ -56,13 +57,14 @@ def current() -> Context:
     return _context
 
 
-def on_lambda() -> bool:
-    return "AWS_LAMBDA_FUNCTION_NAME" in os.environ
+def correlate(correlation_id: str) -> None:
+    """Put it on each log line from here on. Locally jobs run in a thread, so it is kept for each thread."""
+    logger.thread_safe_append_keys(correlation_id=correlation_id)
 
 
 def _from_environment() -> Context:
     names = {table: os.environ.get(f"TRACKRECORD_TABLE_{table.upper()}") for table in Table}
-    store = DynamoStore(dynamodb_client(), {table: name for table, name in names.items() if name})
+    store = CountingStore(dynamodb_client(), {table: name for table, name in names.items() if name})
     queue_url = os.environ.get("TRACKRECORD_QUEUE_URL")
     return Context(store, Settings.from_env(os.environ), SqsQueue(queue_url) if queue_url else None)
 

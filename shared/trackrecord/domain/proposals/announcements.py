@@ -1,7 +1,8 @@
 """A new proposal in each channel's form. Evidence stays in the inbox: it may hold a customer's code."""
 
-import hashlib
+import base64
 import hmac
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -42,8 +43,23 @@ def webhook_body(proposal: Proposal, sent_at: datetime) -> bytes:
     return write_exact({"event": "proposal_raised", "sent_at": sent_at, **fields}).encode()
 
 
-def signature(body: bytes, secret: str) -> str:
-    return "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+def webhook_headers(proposal: Proposal, body: bytes, sent_at: datetime, secret: str | None) -> dict[str, str]:
+    """Those of Standard Webhooks, and our own older signature. A repeat has the same `webhook-id`."""
+    message_id, timestamp = f"msg_{proposal.proposal_id}", str(int(sent_at.timestamp()))
+    headers = {"webhook-id": message_id, "webhook-timestamp": timestamp}
+    if secret:
+        signed = hmac.digest(_standard_key(secret), f"{message_id}.{timestamp}.".encode() + body, "sha256")
+        headers["webhook-signature"] = f"v1,{base64.b64encode(signed).decode()}"
+        headers[SIGNATURE_HEADER] = "sha256=" + hmac.digest(secret.encode(), body, "sha256").hex()
+    return headers
+
+
+def _standard_key(secret: str) -> bytes:
+    """The standard writes a key as `whsec_` and base64. Any other secret is the key as it stands."""
+    if secret.startswith("whsec_"):
+        with suppress(ValueError):
+            return base64.b64decode(secret.removeprefix("whsec_") + "==")
+    return secret.encode()
 
 
 def _heading(proposal: Proposal) -> str:

@@ -88,8 +88,10 @@ def _pending(work: UnitOfWork, agent_id: str, page: PageRequest, now: datetime) 
     return PendingList(pending=pending, **paging)
 
 
-def feedback_on_skill(context: Context, caller: Caller, skill_id: str, page: PageRequest) -> SkillFeedback:
-    listed = context.work().page(reviews.feedback_on_skill(skill_id), page)
+def feedback_on_skill(
+    context: Context, caller: Caller, skill_id: str, since: datetime | None, page: PageRequest
+) -> SkillFeedback:
+    listed = context.work().page(reviews.feedback_on_skill(skill_id, since), page)
     whole = [FullFeedback.of(logged.root) for logged in listed.values if isinstance(logged.root, ReviewEntry)]
     return SkillFeedback(feedbacks=[_as_seen_by(caller, feedback) for feedback in whole], **listed.paging())
 

@@ -27,22 +27,25 @@ class ErrorReply(Model):
     correlation_id: str = Field(default="", description="Finds this request in the logs.")
 
 
+def error_body(refusal: Refusal) -> dict[str, Any]:
+    return {
+        "error": refusal.code,
+        "message": refusal.message,
+        "issues": [issue._asdict() for issue in refusal.issues],
+        **refusal.details,
+    }
+
+
 def error_response(refusal: Refusal, correlation_id: str) -> dict[str, Any]:
     headers = {"Content-Type": "application/json"}
     if refusal.retry_after or isinstance(refusal, Unavailable):
         headers["Retry-After"] = str(refusal.retry_after or _DEFAULT_RETRY_SECONDS)
     if isinstance(refusal, Unauthenticated):
         headers["WWW-Authenticate"] = "Bearer"
-    body = {
-        "error": refusal.code,
-        "message": refusal.message,
-        "issues": [issue._asdict() for issue in refusal.issues],
-        **refusal.details,
-    }
     return {
         "statusCode": refusal.status,
         "headers": headers,
-        "body": json.dumps(body | {"correlation_id": correlation_id}),
+        "body": json.dumps(error_body(refusal) | {"correlation_id": correlation_id}),
         "isBase64Encoded": False,
     }
 

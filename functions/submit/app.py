@@ -3,6 +3,7 @@
 from functools import partial
 
 from trackrecord.domain.reviews.batches import MAX_BATCH_BYTES, BatchResults, ReviewBatch
+from trackrecord.domain.reviews.evaluations import EvaluationSubmission
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.models import (
     AvailabilityProbe,
@@ -11,8 +12,15 @@ from trackrecord.domain.reviews.models import (
     TransactionReport,
 )
 from trackrecord.domain.reviews.signals import AdjustmentRequest
-from trackrecord.domain.reviews.views import FullFeedback, Receipt, RecordedTransaction, Retraction, Skipped
-from trackrecord.services.reviews import batches, submission, transactions
+from trackrecord.domain.reviews.views import (
+    EvaluationReceipt,
+    FullFeedback,
+    Receipt,
+    RecordedTransaction,
+    Retraction,
+    Skipped,
+)
+from trackrecord.services.reviews import batches, evaluations, submission, transactions
 from trackrecord.web.api import Access, Api
 from trackrecord.web.batches import answer_each
 from trackrecord.web.body import BodyRules
@@ -42,6 +50,18 @@ def record_transaction(body: TransactionReport) -> RecordedTransaction:
 def submit_review(body: ReviewSubmission) -> Receipt | Skipped:
     """Review a job"""
     return submission.submit_review(api.service, api.caller, body)
+
+
+@api.endpoint(
+    "POST /api/transactions/{transaction_id}/evaluations", status=201, prefetch=evaluations.evaluation_reads
+)
+def submit_evaluation(transaction_id: PathId, body: EvaluationSubmission) -> EvaluationReceipt:
+    """Add a person's, a model's or a check's verdict to a job
+
+    A job takes 20 and counts once. Its outcome is the mean of the human verdicts, else its review, else the
+    mean of the rest.
+    """
+    return evaluations.submit_evaluation(api.service, api.caller, transaction_id, body)
 
 
 @api.endpoint("POST /api/feedback/batch", body=BodyRules(MAX_BATCH_BYTES, parts="reviews"))

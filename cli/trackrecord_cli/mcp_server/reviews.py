@@ -8,6 +8,7 @@ from pydantic import Field
 
 from trackrecord.client import Client
 from trackrecord.client.pulse import Beat, Pulse
+from trackrecord.domain.reviews.evaluations import MAX_EXPLANATION_LENGTH, Source
 from trackrecord.domain.reviews.evidence import SignalKind
 from trackrecord.domain.reviews.models import CostValue, FailureReason, Risk, Severity
 from trackrecord_cli.mcp_server.tools import Dollars, Effect, Name, Result, Share, Version, add_tool, result
@@ -30,6 +31,7 @@ class ReviewTools:
     def add_to(self, server: MCPServer) -> None:
         for tool in (
             self.review_job,
+            self.evaluate_job,
             self.heartbeat,
             self.finish_heartbeat,
             self.reply_to_review,
@@ -109,10 +111,33 @@ class ReviewTools:
             return {"status": "kept", "reason": "The service can't take it yet. Each heartbeat tries again."}
         return result(reviewed)
 
+    def evaluate_job(
+        self,
+        transaction_id: TransactionId,
+        name: Annotated[Name, Field(description="Who or what judged, such as user_thumb or unit_tests.")],
+        source: Annotated[
+            Source, Field(description="human only for a person's own verdict; yours is model.")
+        ],
+        success: Annotated[bool | None, Field(description="Whether the job passed.")] = None,
+        score: Annotated[Share | None, Field(description="From 0 to 1, where 0.5 or more is good.")] = None,
+        explanation: Annotated[
+            str | None, Field(max_length=MAX_EXPLANATION_LENGTH, description="Why. The provider reads it.")
+        ] = None,
+    ) -> Result:
+        """Add a further verdict to a job that is already reviewed or recorded. Give `success` or `score`.
+
+        Use it when the user says how the job went, or a judge or a test does. The job still counts once,
+        and a person's verdict outranks your review. Sending a `name` again replaces its verdict.
+        """
+        receipt = self._client.evaluate(
+            transaction_id, name, source, success=success, score=score, explanation=explanation
+        )
+        return result({"status": "evaluated", "outcome": receipt.outcome})
+
     def heartbeat(self) -> Result:
         """Get your news. Call it at the start of a session and about every 30 minutes.
 
-        `feedbacks` and `retractions`: reviews of your work since the last finished heartbeat.
+        `feedbacks`, `retractions` and `evaluations`: verdicts on your work since the last finished heartbeat.
         `pending`: unreviewed jobs; call review_job for each `outgoing` one.
         `signals`: patterns in your reviews, each with a suggested action.
         `unsent` and `refused`: your own kept reviews that still wait, or that the service turned down.
@@ -122,6 +147,7 @@ class ReviewTools:
         news = {
             "feedbacks": [feedback.model_dump(exclude_none=True) for feedback in beat.feedbacks],
             "retractions": beat.retractions,
+            "evaluations": [evaluation.model_dump(exclude_none=True) for evaluation in beat.evaluations],
             "has_more": beat.has_more,
             "pending": beat.pending[:PENDING_A_BEAT],
             "pending_count": len(beat.pending),

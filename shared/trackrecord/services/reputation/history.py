@@ -57,4 +57,4 @@ def _reconstructed(work: UnitOfWork, record: DomainRecord, jobs: list[Transactio
 
 
 def _time(job: Transaction) -> datetime:
-    return job.review.timestamp if job.review else job.completed_at
+    return job.outcome_at

@@ -1,10 +1,11 @@
-# Needs only Python 3.11+ and make. Tools go into .tools/, the project into .venv/.
+# Needs Python 3.11+ and make, and Node.js for the tests. Tools go into .tools/, the project into .venv/.
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
 SAM := .tools/sam/bin/sam
 RIC := .tools/ric/awslambdaric
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+JS_TOOLS := tests/verification/tools/node_modules
 UV_REQUIREMENT := uv>=0.13,<0.14
 SAM_REQUIREMENT := aws-sam-cli>=1.170,<2
 # Only the targets that build for Lambda need its Python.
@@ -30,7 +31,7 @@ demo: $(INSTALLED) ## Simulate a team and a marketplace, and show the results
 serve: $(INSTALLED) ## Run the service on this machine (ARGS="--port 9000")
 	@$(BIN)/trackrecord serve $(ARGS)
 
-test: $(INSTALLED) ## Run the tests
+test: $(INSTALLED) $(JS_TOOLS) ## Run the tests
 	$(BIN)/pytest -n 2 $(ARGS)
 
 test-browser: $(INSTALLED) ## Test the console in the Chromium on PATH
@@ -80,6 +81,11 @@ $(UV):
 
 $(INSTALLED): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --quiet --frozen --inexact --python .tools/uv/bin/python
+	@touch $@
+
+# The tests of the JavaScript layers run the real tsc and ESLint.
+$(JS_TOOLS): tests/verification/tools/package.json
+	npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts --prefix $(@D)
 	@touch $@
 
 # In an environment of its own: SAM pins versions that would hold ours back.

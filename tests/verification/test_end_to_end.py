@@ -132,5 +132,6 @@ def test_setting_part_of_a_policy_or_binding_keeps_the_rest(project, service):
         "required_layers": ["tests"],
         "weights": {"tests": 3},
         "floors": {"code": "high"},
+        "require_test_changes": False,
     }
     assert coder.binding().model_dump() == {"projects": ["shop"], "min_risk": "medium"}

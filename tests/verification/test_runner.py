@@ -99,6 +99,11 @@ def test_tools_check_fenced_python_without_its_fence(project):
         ("a.json", b"\x00\x00\x00\x01", "not text"),
         ("a.yaml", "a: 1\nb: [\n", "a.yaml:3"),
         ("a.yml", "a: 1\na: 2\n", "'a' is repeated"),
+        ("a.json", '{"a": [{"b": 1, "c": 2, "\\u0062": 3}]}', "'b' is repeated"),
+        ("a.json", "{} // not in plain JSON", "a.json:1:4"),
+        ("web/tsconfig.app.json", '// One.\n{"a": 1, "a": 2,}', "'a' is repeated"),
+        ("a.jsonc", '{"a": "//"} /* without an end', "a.jsonc:1:13"),
+        ("a.yml", "on: 1\n'on': 2\n", "'on' is repeated"),
         ("a.yaml", "a: &a [*a]\n", "contains itself"),
     ],
     ids=lambda value: str(value)[:20],
@@ -119,6 +124,53 @@ def test_data_is_held_to_its_schema_and_the_files_that_it_refers_to(project):
     assert "$.on" in details(project.verify("a.yaml", "--schema", "schemas/main.json", code=1))
     project.write("schemas/main.json", '{"$ref": "urn:example:elsewhere"}')
     assert "urn:example" in details(project.verify("a.yaml", "--schema", "schemas/main.json", code=1))
+
+
+def test_yaml_meets_its_schema_as_version_1_2(project):
+    written = {
+        "NO": "NO",
+        "off": "off",
+        "09:45": "09:45",
+        "1_000": "1_000",
+        "0b1": "0b1",
+        "=": "=",
+        "~": None,
+    }
+    written |= {
+        "2e-2": 0.02,
+        "-.5": -0.5,
+        "010": 10,
+        "0o10": 8,
+        "0xf": 15,
+        "TRUE": True,
+        "{<<: {a: 1}}": {"a": 1},
+    }
+    project.write("schema.json", json.dumps({"const": list(written.values())}))
+    project.write("a.yaml", "".join(f"- {text}\n" for text in written))
+    assert (
+        "schema"
+        in project.verify("a.yaml", "--schema", "schema.json", code=0)["verification"]["layers_passed"]
+    )
+
+
+@pytest.mark.parametrize(("name", "text"), [("tools/main.go", "func {"), ("tools/deploy", "#!/bin/sh\nfi")])
+def test_unchecked_source_needs_a_layer_or_to_be_left_out(project, name, text):
+    project.write("a.json", "1")
+    project.write("README.md", "Prose needs no layer.")
+    project.write(name, text)
+    assert f"No layer checks {name}," in project.verify(".", code=2)
+    assert f"Left out on request: {name}." in project.verify(".", "--exclude", "tools/", code=0)["flags"]
+    for settings in (
+        f"exclude = ['{name}']",
+        "layers = [{name = 'own', command = 'true', files = ['tools/*']}]",
+    ):
+        project.configure(settings)
+        project.verify(".", code=0)
+
+
+def test_source_that_a_fix_adds_must_be_checked_too(project):
+    project.write("a.json", "{")
+    assert "run.sh" in project.verify(".", "--fix", "echo 1 > a.json; echo fi > run.sh", code=2)
 
 
 def test_lint_fixes_are_applied_only_when_asked(project):

@@ -33,6 +33,9 @@ def verify(
         str | None, typer.Option(help="Default: `config` for JSON and YAML, else `code`.")
     ] = None,
     schema: Annotated[Path | None, typer.Option(help="A JSON Schema for the JSON and YAML files.")] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Leave these files out. Repeat it for more.")
+    ] = None,
     autofix: Annotated[bool, typer.Option("--autofix", help="Apply ruff's safe fixes to the files.")] = False,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the person's decision.")] = False,
     max_wait: Annotated[
@@ -62,6 +65,7 @@ def verify(
         patience=max_wait or (float("inf") if wait else 0),
         local=local,
         as_json=as_json,
+        exclude=tuple(exclude or ()),
     )
     raise typer.Exit(run_session(options))
 
@@ -88,6 +92,9 @@ def set_policy(
     require: Annotated[list[str] | None, typer.Option(metavar="LAYER", help="Repeat it for more.")] = None,
     floor: Annotated[list[str] | None, typer.Option(metavar="TYPE=RISK", help="Repeat it for more.")] = None,
     weight: Annotated[list[str] | None, typer.Option(metavar="LAYER=N", help="Repeat it for more.")] = None,
+    require_test_changes: Annotated[
+        bool | None, typer.Option(help="Fail work that changes tested code and no test.")
+    ] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Start from the default policy.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -104,6 +111,9 @@ def set_policy(
         required_layers=list(dict.fromkeys([*current.required_layers, *(require or ())])),
         floors={**current.floors, **_pairs("--floor", floor)},
         weights=current.weights | weights,
+        require_test_changes=current.require_test_changes
+        if require_test_changes is None
+        else require_test_changes,
     )
     _show_policy(project, changed, as_json)
 
@@ -148,6 +158,7 @@ def _show_policy(project: str, shown: ProjectPolicy, as_json: bool) -> None:
     rows = [
         ("Quality threshold", shown.quality_threshold),
         ("Required layers", ", ".join(shown.required_layers) or None),
+        ("Test changes required", shown.require_test_changes),
         ("Risk floors", ", ".join(f"{name}={risk}" for name, risk in shown.floors.items()) or None),
         ("Weights", ", ".join(f"{name}={cell(it)}" for name, it in shown.weights.items()) or None),
     ]

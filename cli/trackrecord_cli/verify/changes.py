@@ -5,15 +5,24 @@ from collections.abc import Iterator
 
 from trackrecord_cli.verify import git
 from trackrecord_cli.verify.integrity import changed_without_tests, weakened
-from trackrecord_cli.verify.layers import shortened
+from trackrecord_cli.verify.results import shortened
 from trackrecord_cli.verify.workspace import Content, Snapshot, Workspace, is_conftest, is_test
 
 _MAX_DIFF_BYTES = 120_000
 _TOOL_SETTINGS = (
     *("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini"),
     *("ruff.toml", ".ruff.toml", "mypy.ini", ".mypy.ini"),
+    *("package.json", "tsconfig.json", "eslint.config.js", "eslint.config.mjs", "eslint.config.cjs"),
 )
-_SILENCERS = ("# noqa", "# type: ignore", "# ruff: noqa", "# mypy: ")
+_SILENCERS = (
+    "# noqa",
+    "# type: ignore",
+    "# ruff: noqa",
+    "# mypy: ",
+    "@ts-ignore",
+    "@ts-nocheck",
+    "eslint-disable",
+)
 
 
 class Changes:
@@ -34,10 +43,11 @@ class Changes:
     def flags(self, files: Snapshot) -> Iterator[str]:
         now = self._now(files)
         fixed = {name for name in now if now[name] != self._at_start.get(name)}
+        # First, so that it is never cut: a policy may fail the attempt for it.
+        yield from changed_without_tests(fixed | self._committed.keys(), self._tests())
         old_tests = {name: it for name, it in self._committed.items() if is_test(name) or is_conftest(name)}
         for finding in weakened(old_tests, {name: self._at_start.get(name) for name in old_tests}):
             yield f"Since the last commit: {finding}"
-        yield from changed_without_tests(fixed | self._committed.keys(), self._tests())
         for name in sorted(fixed):
             if name in _TOOL_SETTINGS:
                 yield f"A fix changed {name}, which sets up the checks."

@@ -11,7 +11,8 @@ from trackrecord.domain.verification.reports import CorrectionReport
 from trackrecord.domain.verification.views import VerificationState
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.verify import processes
-from trackrecord_cli.verify.layers import closing_object, is_fraction, shortened
+from trackrecord_cli.verify.layers import closing_object, is_fraction
+from trackrecord_cli.verify.results import shortened
 
 
 class Fixer(NamedTuple):

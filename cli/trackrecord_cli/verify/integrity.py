@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from trackrecord.domain.verification.policy import NO_TEST_CHANGED
 from trackrecord_cli.verify.parsing import python_tree
 from trackrecord_cli.verify.workspace import Snapshot, is_conftest, is_test
 
@@ -66,7 +67,7 @@ def changed_without_tests(changed: Collection[str], tests: Snapshot) -> Iterator
         path = PurePosixPath(module)
         stem = path.parent.name if path.stem == "__init__" else path.stem
         if test := next((name for name, subjects in covered.items() if stem in subjects), None):
-            yield f"{module} changed and is tested by {test}, but no test changed."
+            yield f"{module} changed and is tested by {test}, {NO_TEST_CHANGED}"
 
 
 def _suite(files: Snapshot, left_out: Collection[str]) -> _Suite:

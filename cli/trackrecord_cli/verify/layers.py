@@ -4,43 +4,36 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 from xml.etree import ElementTree
 
 from trackrecord.domain.proposals.exact import json_object
-from trackrecord.domain.verification.reports import LayerResult
+from trackrecord_cli.errors import CliError
 from trackrecord_cli.verify import git, processes
+from trackrecord_cli.verify.javascript import JavaScript
 from trackrecord_cli.verify.parsing import Schema, syntax_errors
+from trackrecord_cli.verify.results import CheckResult, Layer, all_of, as_arguments, result_of
 from trackrecord_cli.verify.settings import LayerSettings, VerifySettings
 from trackrecord_cli.verify.tools import check_environment, find_tool
-from trackrecord_cli.verify.workspace import DATA, PYTHON, Snapshot, Workspace, is_test, suffix_of
+from trackrecord_cli.verify.workspace import (
+    DATA,
+    JAVASCRIPT,
+    PYTHON,
+    TYPESCRIPT,
+    Snapshot,
+    Workspace,
+    is_source,
+    is_test,
+    matches,
+    suffix_of,
+)
 
-_MAX_FAILURE_LENGTH = 6000
-_MAX_REMARK_LENGTH = 500
+_NAMES_SHOWN = 20
 _FILES = re.compile(r"""(["']?)\{files\}\1""")
 _RUFF = ("check", "--no-cache", "--no-fix-only", "--no-force-exclude", "--output-format=concise")
-
-
-class CheckResult(NamedTuple):
-    passed: bool
-    output: str = ""
-    score: float | None = None
-
-
-class Layer(NamedTuple):
-    name: str
-    files: list[str]
-    check: Callable[[Path, list[str]], CheckResult]  # given the folder to run in, and the files
-    weight: float = 1
-
-    def run(self, folder: Path) -> LayerResult:
-        passed, output, score = self.check(folder, self.files)
-        details = shortened(output, _MAX_REMARK_LENGTH if passed else _MAX_FAILURE_LENGTH) or None
-        return LayerResult(name=self.name, passed=passed, score=score, details=details, weight=self.weight)
 
 
 class Checks:
@@ -56,17 +49,43 @@ class Checks:
         parsed = [name for name in snapshot if suffix_of(name) in (*PYTHON, *DATA) or not snapshot[name]]
         has_tests = bool(python) and any(map(is_test, self._workspace.test_files()))
         defaults = [
-            Layer("syntax", parsed, lambda *_: _all_of(syntax_errors(snapshot))),
+            Layer("syntax", parsed, lambda *_: all_of(syntax_errors(snapshot))),
             Layer("schema", self._under_schema(present), partial(self._validate, snapshot)),
             Layer("lint", python, self._lint),
             Layer("types", python, self._check_types),
             Layer("tests", python if has_tests else [], self._test),
         ]
-        layers = {layer.name: layer for layer in defaults if layer.name not in self._settings.skip}
+        layers = {layer.name: layer for layer in defaults}
+        for layer in JavaScript(self._workspace.root, self._settings, snapshot).layers():
+            layers[layer.name] = layers[layer.name].joined(layer)
+        layers = {name: layer for name, layer in layers.items() if name not in self._settings.skip}
         for own in self._settings.layers:
-            if files := [name for name in present if _matches(name, own.files)]:
+            if files := [name for name in present if matches(name, own.files)]:
                 layers[own.name] = Layer(own.name, files, partial(self._run_own, own), own.weight)
         return [layer for layer in layers.values() if layer.files]
+
+    def require_source_checked(self, snapshot: Snapshot) -> None:
+        """The default tests don't count: a suite may pass without ever loading a file."""
+        own = {it.name for it in self._settings.layers}
+        layers = [it for it in self.layers(snapshot) if it.name != "tests" or it.name in own]
+        checked = {name for layer in layers for name in layer.files}
+        unchecked = [
+            name for name, it in snapshot.items() if it and name not in checked and is_source(name, it)
+        ]
+        if not unchecked:
+            return
+        suffixes = set(map(suffix_of, unchecked))
+        tools = " and ".join(
+            tool for tool, its in (("Node.js", JAVASCRIPT), ("TypeScript", TYPESCRIPT)) if suffixes & set(its)
+        )
+        more = f" and {len(unchecked) - _NAMES_SHOWN} more" if len(unchecked) > _NAMES_SHOWN else ""
+        raise CliError(
+            f"No layer checks {', '.join(unchecked[:_NAMES_SHOWN])}{more}, "
+            "and unchecked source is never delivered. "
+            + (f"The default layers need {tools} installed for the project. " if tools else "")
+            + "Add a layer with a name, command and files under [[tool.trackrecord.verify.layers]] in "
+            "pyproject.toml, or leave the files out with --exclude PATTERN."
+        )
 
     def apply_lint_fixes(self, snapshot: Snapshot) -> None:
         """Ruff's safe fixes. Whatever is left, or goes wrong, shows in the next run of the layer."""
@@ -75,7 +94,7 @@ class Checks:
         ]
         if files:
             self._tool(
-                "ruff", [*_RUFF, "--fix", "--no-unsafe-fixes", *_as_arguments(files)], self._workspace.root
+                "ruff", [*_RUFF, "--fix", "--no-unsafe-fixes", *as_arguments(files)], self._workspace.root
             )
 
     def _under_schema(self, names: list[str]) -> list[str]:
@@ -86,12 +105,12 @@ class Checks:
 
     def _validate(self, snapshot: Snapshot, _folder: Path, files: list[str]) -> CheckResult:
         assert self._schema is not None, "without a schema the layer has no files"
-        return _all_of(
+        return all_of(
             error for name in files if (it := snapshot[name]) for error in self._schema.errors(name, it)
         )
 
     def _lint(self, folder: Path, files: list[str]) -> CheckResult:
-        return self._tool("ruff", [*_RUFF, "--no-fix", *_as_arguments(files)], folder)
+        return self._tool("ruff", [*_RUFF, "--no-fix", *as_arguments(files)], folder)
 
     def _check_types(self, folder: Path, files: list[str]) -> CheckResult:
         # A module and its stub can't be named together.
@@ -99,7 +118,7 @@ class Checks:
         # In a src layout, a test that is verified alone must still find the package that it imports.
         source = "" if (folder / "src/__init__.py").exists() else str(folder / "src")
         imports = os.pathsep.join(filter(None, [os.environ.get("MYPYPATH"), source]))
-        arguments = ["--no-pretty", "--no-color-output", *_as_arguments(files)]
+        arguments = ["--no-pretty", "--no-color-output", *as_arguments(files)]
         outcome = self._tool("mypy", arguments, folder, MYPYPATH=imports)
         # mypy's cache tells versions apart by size and whole seconds, so a fix must land in a later second.
         saved = max((os.path.getmtime(folder / it) for it in files if (folder / it).exists()), default=0)
@@ -130,7 +149,7 @@ class Checks:
             report = Path(scratch, "report.xml")
             options = ["-q", "--tb=short", "--color=no", f"--junitxml={report}", "-o", f"cache_dir={scratch}"]
             outcome = self._tool(
-                "pytest", [*options, *_as_arguments(files)], folder, success, PYTHONPATH=imports
+                "pytest", [*options, *as_arguments(files)], folder, success, PYTHONPATH=imports
             )
             try:
                 cases = list(ElementTree.parse(report).iter("testcase"))
@@ -151,17 +170,17 @@ class Checks:
             )
         environment = git.outside_hook(check_environment(self._workspace.root)) | variables
         finished = processes.run([*tool, *arguments], folder, self._settings.timeout, env=environment)
-        return _outcome(finished, self._settings.timeout, success)
+        return result_of(finished, self._settings.timeout, success)
 
     def _run_own(self, layer: LayerSettings, folder: Path, files: list[str]) -> CheckResult:
-        names = _as_arguments(files)
+        names = as_arguments(files)
         if isinstance(layer.command, str):
             argv = processes.shell(_FILES.sub('"$@"', layer.command), names)
         else:
             argv = [part for word in layer.command for part in (names if word == "{files}" else [word])]
         timeout = layer.timeout or self._settings.timeout
         finished = processes.run(argv, folder, timeout, env=check_environment(self._workspace.root))
-        outcome, score = _outcome(finished, timeout), closing_object(finished.stdout).get("score")
+        outcome, score = result_of(finished, timeout), closing_object(finished.stdout).get("score")
         if score is None:
             return outcome
         if not is_fraction(score):
@@ -176,35 +195,3 @@ def closing_object(stdout: str) -> dict[str, Any]:
 
 def is_fraction(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 1
-
-
-def shortened(text: str, length: int) -> str:
-    """Storable text that keeps its start and its end, where tools put what matters."""
-    text, half = text.encode(errors="replace").decode(), length // 2 - 20
-    return (
-        text
-        if len(text) <= length
-        else f"{text[:half]}\n[{len(text) - 2 * half:,} characters cut]\n{text[-half:]}"
-    )
-
-
-def _outcome(finished: processes.Finished, timeout: float, success: Sequence[int] = (0,)) -> CheckResult:
-    if finished.code is None:
-        return CheckResult(False, f"Timed out after {timeout:g} s.\n{finished.output}".strip())
-    if finished.code in success:
-        return CheckResult(True, finished.output)
-    return CheckResult(False, finished.output or f"It exited with {finished.code}.")
-
-
-def _all_of(errors: Iterable[str]) -> CheckResult:
-    found = "\n".join(errors)
-    return CheckResult(not found, found)
-
-
-def _as_arguments(names: Iterable[str]) -> list[str]:
-    """So that no tool takes `-x.py` for an option or `@x.py` for a list of them."""
-    return [name if name[0].isalnum() else f"./{name}" for name in names]
-
-
-def _matches(name: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(name, it) or fnmatchcase(name, it.replace("**/", "")) for it in patterns)

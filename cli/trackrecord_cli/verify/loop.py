@@ -9,7 +9,8 @@ from trackrecord_cli.errors import CliError
 from trackrecord_cli.verify.changes import Changes
 from trackrecord_cli.verify.fixer import Fixer, trigger_of
 from trackrecord_cli.verify.gates import Gate
-from trackrecord_cli.verify.layers import Checks, shortened
+from trackrecord_cli.verify.layers import Checks
+from trackrecord_cli.verify.results import shortened
 from trackrecord_cli.verify.settings import INTEGRITY_LAYER
 from trackrecord_cli.verify.workspace import Snapshot, Workspace, content_hash
 
@@ -41,6 +42,7 @@ class Loop:
             corrections = [correction]
             # A file that a fix deleted stays on the list, and fails, if nothing else is left to check.
             now = self.workspace.snapshot()
+            self.checks.require_source_checked(now)
             files = now if self.checks.layers(now) else dict.fromkeys(files) | now
 
     def _attempt(
@@ -63,12 +65,14 @@ class Loop:
                 0, LayerResult(name=INTEGRITY_LAYER, passed=not weakened, details=details, weight=0)
             )
         unchecked = files.keys() - {name for layer in layers for name in layer.files}
+        left_out = self.workspace.left_out()
         flags = [
             # A person who accepts an escalation must know what was never checked.
             *([f"Not run, because {results[-1].name} failed: {', '.join(not_run)}."] if not_run else []),
             *weakened,
             *changes.flags(files),
             *([f"No layer checks {', '.join(sorted(unchecked))}."] if unchecked else []),
+            *([f"Left out on request: {', '.join(left_out)}."] if left_out else []),
             *(
                 f"{name} was checked without {it.obstacle}, which the saved file still has."
                 for name, it in files.items()

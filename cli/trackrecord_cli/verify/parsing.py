@@ -2,7 +2,9 @@
 
 import ast
 import json
+import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -17,15 +19,36 @@ from referencing.exceptions import NoSuchResource, Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 from trackrecord_cli.errors import CliError
-from trackrecord_cli.verify.workspace import DATA, PYTHON, Content, Snapshot, suffix_of
+from trackrecord_cli.verify.workspace import DATA, JSON, PYTHON, Content, Snapshot, matches, suffix_of
 
 _MAX_YAML_VALUES = 2_000_000
 _MAX_SCHEMA_ERRORS = 20
 _UNPARSABLE = (SyntaxError, ValueError, yaml.YAMLError, RecursionError, MemoryError)
+# The plain scalars that aren't text in YAML 1.2, and the merge key that most readers keep.
+_CORE_SCHEMA = {
+    "null": r"|~|null|Null|NULL",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?[0-9]+|0o[0-7]+|0x[0-9a-fA-F]+",
+    "float": r"[-+]?((\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|\.(inf|Inf|INF))|\.(nan|NaN|NAN)",
+    "merge": "<<",
+}
+# The tools that own these files allow comments and a last comma.
+_WITH_COMMENTS = (
+    *("*.jsonc", "**/[tj]sconfig*.json", "**/.eslintrc.json", "**/.vscode/*.json", "*devcontainer.json"),
+    *("**/tslint.json", "**/typedoc.json", "**/api-extractor.json", "**/deno.json", "**/turbo.json"),
+)
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|(\Z))", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])", re.DOTALL)
 
 
 class _DataLoader(yaml.SafeLoader):
-    """Reads YAML as JSON's types: dates stay text, and a local tag such as !Ref stands for its value."""
+    """Reads YAML 1.2 as JSON's types: dates stay text, and a local tag such as !Ref stands for its value."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own are those of YAML 1.1)
+
+    def construct_whole_number(self, node: yaml.ScalarNode) -> int:
+        return int(node.value, 0 if node.value.startswith(("0o", "0x")) else 10)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         self.flatten_mapping(node)
@@ -38,8 +61,11 @@ class _DataLoader(yaml.SafeLoader):
         return self.construct_sequence(node, deep=True) if isinstance(node, yaml.SequenceNode) else node.value
 
 
+for tag, pattern in _CORE_SCHEMA.items():
+    _DataLoader.add_implicit_resolver(f"tag:yaml.org,2002:{tag}", re.compile(rf"(?:{pattern})\Z"), None)
+_DataLoader.add_constructor("tag:yaml.org,2002:int", _DataLoader.construct_whole_number)
+_DataLoader.add_constructor("tag:yaml.org,2002:merge", _DataLoader.construct_untagged)
 _DataLoader.add_constructor("tag:yaml.org,2002:timestamp", _DataLoader.construct_untagged)
-_DataLoader.add_constructor("tag:yaml.org,2002:value", _DataLoader.construct_untagged)
 _DataLoader.add_multi_constructor("", lambda loader, _, node: loader.construct_untagged(node))
 
 
@@ -107,12 +133,28 @@ def _parse(name: str, content: Content) -> list[Any]:
 
 
 def _documents(name: str, content: Content) -> list[Any]:
-    if suffix_of(name) == ".json":
-        return [json.loads(_text(content), parse_constant=_refuse_constant)]
-    for node in yaml.compose_all(_text(content), yaml.SafeLoader):
+    if suffix_of(name) in JSON:
+        text = _text(content)
+        if matches(name, _WITH_COMMENTS):
+            text = _LAST_COMMA.sub(_blanked, _COMMENT.sub(_blanked, text))
+        return [json.loads(text, parse_constant=_refuse_constant, object_pairs_hook=_each_key_once)]
+    for node in yaml.compose_all(_text(content), _DataLoader):
         if _expanded_size(node, {}) > _MAX_YAML_VALUES:
             raise ValueError(f"its aliases expand to more than {_MAX_YAML_VALUES:,} values")
     return list(yaml.load_all(_text(content), _DataLoader))
+
+
+def _blanked(found: re.Match[str]) -> str:
+    """Spaces keep every position. A string stays, and so does a comment that never ends, to be refused."""
+    return found[0] if found.lastindex else re.sub(r"[^\n]", " ", found[0])
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        ((repeated, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f"the key {repeated!r} is repeated")
+    return members
 
 
 def _expanded_size(node: yaml.Node, sizes: dict[int, int]) -> int:

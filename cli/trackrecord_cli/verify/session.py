@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -21,9 +22,10 @@ from trackrecord_cli.errors import CliError
 from trackrecord_cli.output import print_json, printable, say
 from trackrecord_cli.verify.fixer import Fixer
 from trackrecord_cli.verify.gates import Gate, LocalGate, ServiceGate
-from trackrecord_cli.verify.layers import Checks, shortened
+from trackrecord_cli.verify.layers import Checks
 from trackrecord_cli.verify.loop import Loop
 from trackrecord_cli.verify.parsing import Schema
+from trackrecord_cli.verify.results import shortened
 from trackrecord_cli.verify.settings import VerifySettings, explain, read_settings
 from trackrecord_cli.verify.workspace import DATA, Snapshot, Workspace, suffix_of
 
@@ -49,6 +51,7 @@ class Options(NamedTuple):
     patience: float
     local: bool
     as_json: bool
+    exclude: tuple[str, ...] = ()
 
 
 def run_session(options: Options) -> Exit:
@@ -77,13 +80,15 @@ def run_session(options: Options) -> Exit:
 def _prepare(options: Options, is_local: bool) -> Loop:
     workspace = Workspace.around(options.paths)
     settings = read_settings(workspace.root)
+    workspace = replace(workspace, excluded=(*settings.exclude, *options.exclude))
     schema = options.schema or (workspace.root / settings.json_schema if settings.json_schema else None)
     checks = Checks(workspace, settings, Schema(schema) if schema else None)
     files = workspace.snapshot()
+    checks.require_source_checked(files)
     if not checks.layers(files):
         raise CliError(
-            "No layer applies to these paths. Python, JSON and YAML files have default layers; "
-            "add others under [tool.trackrecord.verify] in pyproject.toml."
+            "No layer applies to these paths. Python, JavaScript, TypeScript, JSON and YAML files have "
+            "default layers; add others under [tool.trackrecord.verify] in pyproject.toml."
         )
     task = _task(options, settings, files)
     gate: Gate = LocalGate(task) if is_local else ServiceGate(Client(), task, options.patience, _tell)

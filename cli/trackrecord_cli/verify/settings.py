@@ -34,6 +34,7 @@ class VerifySettings(Model):
     json_schema: str | None = Field(default=None, alias="schema")
     timeout: Seconds = 600
     skip: tuple[Literal["lint", "types", "tests"], ...] = ()
+    exclude: tuple[str, ...] = ()
     layers: Annotated[tuple[LayerSettings, ...], Field(max_length=20)] = ()
 
     @field_validator("layers", mode="before")

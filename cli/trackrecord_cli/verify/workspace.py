@@ -15,7 +15,18 @@ from trackrecord_cli.verify import git
 from trackrecord_cli.verify.normalising import normalise
 
 PYTHON = (".py", ".pyi")
-DATA = (".json", ".yaml", ".yml")
+JSON = (".json", ".jsonc")
+DATA = (*JSON, ".yaml", ".yml")
+JAVASCRIPT = (".js", ".mjs", ".cjs")
+TYPESCRIPT = (".ts", ".mts", ".cts", ".tsx", ".jsx")  # node can't read JSX, and tsc can
+# Languages that have no default layer.
+_OTHER_SOURCE = frozenset(
+    """
+    .astro .bash .bat .c .cc .clj .cmd .coffee .cpp .cs .cu .cxx .dart .elm .erl .ex .exs .f90 .fish .fs .go
+    .gradle .groovy .h .hpp .hs .ipynb .java .jl .kt .kts .lua .m .ml .mm .nim .php .pl .pm .ps1 .pyw .pyx
+    .r .rb .rs .scala .sh .sol .sql .svelte .swift .tf .vb .vue .zig .zsh
+    """.split()  # noqa: SIM905
+)
 
 _PROJECT_MARKS = ("pyproject.toml", ".git", "setup.py", "setup.cfg", "pytest.ini")
 _NOT_SOURCE = frozenset({"__pycache__", "node_modules", "site-packages", ".venv", ".tox", ".mypy_cache"})
@@ -40,6 +51,7 @@ Snapshot = dict[str, Content | None]
 class Workspace:
     root: Path
     paths: tuple[Path, ...]
+    excluded: tuple[str, ...] = ()
 
     @classmethod
     def around(cls, given: Sequence[Path]) -> Self:
@@ -50,15 +62,22 @@ class Workspace:
         paths = tuple(it.resolve() if it.is_dir() else it.parent.resolve() / it.name for it in given)
         common = Path(os.path.commonpath([it if it.is_dir() else it.parent for it in paths]))
         marked = next((folder for folder in (common, *common.parents) if _is_marked(folder)), None)
-        return cls(marked or (Path.cwd() if common.is_relative_to(Path.cwd()) else common), paths)
+        package = next((it for it in (common, *common.parents) if (it / "package.json").is_file()), common)
+        is_here = common.is_relative_to(Path.cwd()) and package.is_relative_to(Path.cwd())
+        return cls(marked or (Path.cwd() if is_here else package), paths)
 
     @property
     def is_project(self) -> bool:
         return _is_marked(self.root)
 
     def snapshot(self) -> Snapshot:
-        found = (file for path in self.paths for file in (_files_in(path) if path.is_dir() else [path]))
-        return self.read(self._names(found))
+        return self.read(name for name in self._found() if not matches(name, self.excluded))
+
+    def left_out(self) -> list[str]:
+        return [name for name in self._found() if matches(name, self.excluded)] if self.excluded else []
+
+    def _found(self) -> list[str]:
+        return self._names(it for path in self.paths for it in (_files_in(path) if path.is_dir() else [path]))
 
     def test_files(self) -> list[str]:
         """With conftest.py. Outside a project, only those near the paths: the root may be a home folder."""
@@ -117,6 +136,17 @@ def content_hash(snapshot: Snapshot) -> str:
 
 def suffix_of(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
+
+
+def matches(name: str, patterns: Sequence[str]) -> bool:
+    """A pattern that names a folder matches all that it holds."""
+    whole = (pattern.removeprefix("./").rstrip("/") for pattern in patterns)
+    return any(fnmatchcase(name, form) for it in whole for form in (it, it.replace("**/", ""), f"{it}/*"))
+
+
+def is_source(name: str, content: Content) -> bool:
+    is_script = (content.text or "").startswith("#!")
+    return is_script or suffix_of(name) in (*PYTHON, *JAVASCRIPT, *TYPESCRIPT, *_OTHER_SOURCE)
 
 
 def is_test(name: str) -> bool:

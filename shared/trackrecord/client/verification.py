@@ -25,6 +25,7 @@ class PolicyFields(TypedDict, total=False):
     required_layers: Sequence[str] | None
     weights: Mapping[str, float] | None
     floors: Mapping[str, str] | None
+    require_test_changes: bool | None
 
 
 class VerificationCalls(AgentCalls):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from trackrecord.domain.ids import digest
+from trackrecord.domain.verification.cycles import OpenCount
 from trackrecord.domain.verification.lessons import Lesson
 from trackrecord.domain.verification.models import (
     AttemptNumber,
@@ -28,6 +30,9 @@ VERIFICATIONS = ItemKind(Table.GOVERNANCE, Verification, "verification", "state"
 _ATTEMPTS = ItemKind(Table.GOVERNANCE, VerificationAttempt, "verification", "attempt", derived=False)
 _ATTEMPT_NUMBERS = ItemKind(Table.GOVERNANCE, AttemptNumber, "verification", "id", derived=False)
 _CHECKPOINTS = ItemKind(Table.GOVERNANCE, ContentCheckpoint, "checkpoint", derived=False)
+_OPEN_COUNTS = ItemKind(
+    Table.GOVERNANCE, OpenCount, "open-count", derived=False, expires=lambda it: it.expires_at
+)
 OUTCOMES = ItemKind(Table.GOVERNANCE, OutcomeCounts, "verifier", "outcomes", derived=True)
 _BINDINGS = ItemKind(Table.GOVERNANCE, AgentBinding, "verifier", "binding", derived=False)
 _POLICIES = ItemKind(Table.GOVERNANCE, ProjectPolicy, "project", "policy", derived=False)
@@ -62,6 +67,11 @@ def attempt_number(verification_id: str, attempt_id: str) -> Ref[AttemptNumber]:
 
 def checkpoint(agent_id: str, project: str, content_hash: str) -> Ref[ContentCheckpoint]:
     return _CHECKPOINTS.at(agent_id, project, content_hash)
+
+
+def open_count(it: Verification) -> Ref[OpenCount]:
+    intent = " ".join(it.task.intent.casefold().split())
+    return _OPEN_COUNTS.at(it.agent_id, it.task.project, digest(intent))
 
 
 def outcomes(agent_id: str) -> Ref[OutcomeCounts]:

@@ -1,18 +1,20 @@
 """The count that makes correction loops end. It starts afresh only when a person sends work back."""
 
 from collections.abc import Collection
+from datetime import datetime, timedelta
 from typing import Self
 
 from pydantic import Field
 
 from trackrecord.domain.fields import Model
-from trackrecord.domain.verification.reports import AttemptReport
+from trackrecord.domain.verification.reports import TEST_CHANGES_LAYER, AttemptReport
 
 CORRECTIONS_PER_LAYER = 3
 QUALITY_RETRIES = 3
 # Whatever the layers are called: five layers' worth.
 CORRECTIONS_IN_ALL = 5 * CORRECTIONS_PER_LAYER
-STANDARD_LAYERS = ("syntax", "lint", "types", "tests")
+STANDARD_LAYERS = ("syntax", "lint", "types", "tests", TEST_CHANGES_LAYER)
+COUNT_KEPT_FOR = timedelta(days=1)
 
 
 class CycleCount(Model):
@@ -59,3 +61,16 @@ class CycleCount(Model):
         if self.quality_misses > QUALITY_RETRIES:
             return f"Quality is still too low after {QUALITY_RETRIES} more tries."
         return None
+
+
+class OpenCount(Model):
+    """The count of an agent's unfinished work on one intent, so that starting over doesn't reset it."""
+
+    cycles: CycleCount = CycleCount()
+    expires_at: datetime
+
+    def continuing(self, own: CycleCount, now: datetime) -> CycleCount:
+        """A verification's own count, unless others on this intent have got further."""
+        if now >= self.expires_at:
+            return own
+        return max(own, self.cycles, key=lambda it: it.failed_attempts + it.quality_misses)

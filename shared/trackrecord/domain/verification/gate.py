@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from trackrecord.domain.errors import Conflict, Invalid
 from trackrecord.domain.verification.cycles import CycleCount
 from trackrecord.domain.verification.models import (
@@ -14,6 +16,7 @@ from trackrecord.domain.verification.models import (
     VerificationAttempt,
 )
 from trackrecord.domain.verification.policy import (
+    NO_TEST_CHANGED,
     REGENERATE_BELOW,
     AgentBinding,
     Oversight,
@@ -22,7 +25,7 @@ from trackrecord.domain.verification.policy import (
     oversight_of,
     risk_of,
 )
-from trackrecord.domain.verification.reports import MAX_LAYERS, AttemptReport
+from trackrecord.domain.verification.reports import MAX_LAYERS, TEST_CHANGES_LAYER, AttemptReport, LayerResult
 
 _WEAKEST_LAYERS = 3
 _QUOTED_LENGTH = 200
@@ -51,6 +54,8 @@ def judge(
     binding.require_project(verification.task.project)
     _require_open(verification)
     _require_layers(report, policy)
+    if policy.require_test_changes:
+        report = _with_test_changes(report, verification.cycles)
     if checkpoint and checkpoint.verdict.action.needs_a_person:
         raise _waiting("This content", checkpoint.verification_id, checkpoint.verdict)
     quality = policy.quality_of(report.layers)
@@ -109,6 +114,22 @@ def _require_layers(report: AttemptReport, policy: ProjectPolicy) -> None:
         raise Invalid.field(
             "layers", f"the project's policy also requires {', '.join(sorted(missing))}", "missing_layers"
         )
+
+
+def _with_test_changes(report: AttemptReport, cycles: CycleCount) -> AttemptReport:
+    """Here and not in the runner, so that the policy binds runners that know nothing of it."""
+    untested = [flag for flag in report.flags if flag.endswith(NO_TEST_CHANGED)]
+    if not untested and TEST_CHANGES_LAYER not in cycles.dropped_from(report):
+        return report
+    details = f"{untested[0]} Add or update a test. [test-not-updated]" if untested else None
+    layer = LayerResult(name=TEST_CHANGES_LAYER, passed=not untested, details=details, weight=0)
+    layers = [*(it for it in report.layers if it.name != layer.name), layer]
+    try:
+        return AttemptReport.model_validate(dict(report) | {"layers": layers})
+    except ValidationError:
+        raise Invalid.field(
+            "layers", f"leave room for the layer {layer.name}, which the policy adds"
+        ) from None
 
 
 def _by_the_rules(

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from trackrecord.domain.errors import Forbidden
-from trackrecord.domain.fields import AS_NUMBER, Choice, Request
+from trackrecord.domain.fields import AS_NUMBER, Choice, Flag, Request
 from trackrecord.domain.ids import Id
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.verification.reports import (
     MAX_LAYERS,
+    TEST_CHANGES_LAYER,
     LayerResult,
     LayerWeight,
     Name,
@@ -21,6 +22,7 @@ from trackrecord.domain.verification.reports import (
 REGENERATE_BELOW = 0.5
 DEFAULT_THRESHOLD = 0.85
 OTHER_LAYERS = "*"
+NO_TEST_CHANGED = "but no test changed."
 
 
 class Oversight(Choice):
@@ -67,6 +69,10 @@ class ProjectPolicy(Request):
     )
     floors: Annotated[dict[Name, Floor], Field(max_length=100), _DISTINCT] = Field(
         default={}, description="The lowest risk of each artifact type. Other types take the strictest."
+    )
+    require_test_changes: Flag = Field(
+        default=False,
+        description=f"A flag that ends with '{NO_TEST_CHANGED}' fails the layer {TEST_CHANGES_LAYER}.",
     )
 
     def floor_of(self, artifact_type: str) -> Risk:

@@ -14,6 +14,7 @@ from trackrecord.domain.reviews.models import Risk
 
 MAX_LAYERS = 30
 MAX_FLAGS = 20
+TEST_CHANGES_LAYER = "test-changes"  # added by the gate, where the policy asks for it
 MAX_NAME_LENGTH = 64
 MAX_INTENT_LENGTH = 4000
 MAX_DETAILS_LENGTH = 50_000
@@ -125,5 +126,6 @@ class AttemptReport(Request):
 
     def fingerprint(self) -> str:
         """What a verdict depends on. Details are left out: a rerun prints other timings."""
-        results = sorted(f"{it.name}/{it.passed}/{it.counted_score}/{float(it.weight)}" for it in self.layers)
+        sent = (it for it in self.layers if it.name != TEST_CHANGES_LAYER)
+        results = sorted(f"{it.name}/{it.passed}/{it.counted_score}/{float(it.weight)}" for it in sent)
         return digest(self.content_hash, *results)

@@ -7,6 +7,7 @@ from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, NotFound
 from trackrecord.domain.paging import PageRequest
 from trackrecord.domain.proposals.models import ProposalKind
+from trackrecord.domain.verification.cycles import COUNT_KEPT_FOR, CycleCount, OpenCount
 from trackrecord.domain.verification.gate import JudgedAttempt, judge
 from trackrecord.domain.verification.lessons import Lesson
 from trackrecord.domain.verification.models import (
@@ -70,14 +71,20 @@ def record_attempt(
         work.prefetch(
             [checkpoint, stored.policy(project), stored.binding(agent_id), stored.outcomes(agent_id)]
         )
+        work.prefetch([stored.open_count(before)])
         if earlier := _sent_before(work, verification_id, report):
             # Read again: the first sending may have committed since `before` was read.
             return VerificationState.of(_own(context.work(), caller, verification_id), earlier)
         now = context.clock()
         policy, binding = policy_of(work, project), binding_of(work, agent_id)
+        shared = work.get(stored.open_count(before))
+        # Checking the same content once more, in a new verification, is no correction.
+        if shared and (before.attempts or report.content_hash != shared.cycles.last_content):
+            before = before.but(cycles=shared.continuing(before.cycles, now))
         after, attempt = judge(before, report, policy, binding, work.get(checkpoint), now)
         if attempt.verdict.action.needs_a_person:
             after, attempt = _raise_checkpoint(work, after, attempt, now)
+        _share_count(work, after, shared, now)
         save_with_outcome(work, before, _leave_lesson(work, before, after, report, now))
         work.put(stored.attempt(verification_id, attempt.number), attempt)
         if report.attempt_id:
@@ -86,6 +93,18 @@ def record_attempt(
         return VerificationState.of(after, attempt)
 
     return context.transact(record)
+
+
+def _share_count(
+    work: UnitOfWork, verification: Verification, shared: OpenCount | None, now: datetime
+) -> None:
+    """Work that is delivered, or has reached a person, leaves no count for the next."""
+    cycles = CycleCount()
+    if verification.verdict and verification.verdict.action.asks_for_another_attempt:
+        cycles = shared.continuing(verification.cycles, now) if shared else verification.cycles
+    elif shared is None:
+        return
+    work.put(stored.open_count(verification), OpenCount(cycles=cycles, expires_at=now + COUNT_KEPT_FOR))
 
 
 def _own(work: UnitOfWork, caller: Caller, verification_id: str) -> Verification:

@@ -60,7 +60,7 @@ def test_each_result_is_what_the_single_route_gives(world, tmp_path):
     assert polled(world) == [results[n]["body"]["feedback_id"] for n in (0, 11)]
 
     def without_ids(body):
-        return body | dict.fromkeys(body.keys() & {"feedback_id", "received_at"})
+        return body | dict.fromkeys(body.keys() & {"feedback_id", "received_at"} | {"correlation_id"})
 
     with open_store("sqlite", tmp_path / "singly") as store:
         singly = World(store)

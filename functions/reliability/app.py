@@ -23,6 +23,7 @@ from trackrecord.services.reputation import (
     weights,
 )
 from trackrecord.services.reviews import evaluations, reliability
+from trackrecord.web import metrics
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
 
@@ -33,6 +34,7 @@ handler = api.handle
 @api.endpoint(
     "GET /api/providers/{provider_id}/reliability",
     Access.SCORES,
+    url_key=True,
     prefetch=lambda sent: reliability.first_reads(sent["provider_id"]),
 )
 def read_reliability(provider_id: PathId) -> Reliability:
@@ -40,7 +42,7 @@ def read_reliability(provider_id: PathId) -> Reliability:
     return reliability.read_reliability(api.service, provider_id)
 
 
-@api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES, prefetch=scores.first_reads)
+@api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES, url_key=True, prefetch=scores.first_reads)
 def read_reputation(agent_id: PathId) -> Reputation:
     """An agent's score in each domain"""
     return scores.read_reputation(api.service, agent_id)
@@ -80,7 +82,9 @@ def choose_provider(body: ChoiceRequest) -> ProviderChoice:
 
     It aims at the best results over time, so it sometimes explores. 409 if no candidate is trusted at `risk`.
     """
-    return choice.choose_provider(api.service, api.caller, body)
+    pick = choice.choose_provider(api.service, api.caller, body)
+    metrics.count("Choices")
+    return pick
 
 
 @api.endpoint("GET /api/rankings", Access.SCORES)

@@ -113,6 +113,7 @@ ASKS = [
         {"requester_agent": "author", "name": "judge", "source": "model", "score": 0.8, "explanation": "Apt"},
     ),
     Ask("GET /api/evaluators", OPERATOR),
+    Ask("DELETE /api/transactions/{transaction_id}/text", OWNER, query={"requester": "author"}),
     Ask("POST /api/providers/{provider_id}/availability", HUB, {"available": True}),
     Ask("POST /api/agents/{agent_id}/adjustments", OWNER, {"skill_id": "tts", "description": "Faster"}),
     # In this order, the verdict waits for its span.
@@ -134,6 +135,8 @@ ASKS = [
     Ask("GET /api/reputation/{agent_id}/versions", ANY_KEY, is_score=True),
     Ask("GET /api/providers/{provider_id}/reliability", ANY_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}", ANY_KEY, is_score=True),
+    Ask("GET /k/{key}/api/providers/{provider_id}/reliability", URL_KEY, is_score=True),
+    Ask("GET /k/{key}/api/reputation/{agent_id}", URL_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}/history", ANY_KEY, is_score=True),
     Ask("GET /api/rankings", ANY_KEY, query={"domain": "tts"}, is_score=True),
     Ask("GET /api/domains", ANY_KEY, is_score=True),
@@ -191,4 +194,6 @@ ASKS = [
     Ask("POST /api/memories/{memory_id}/revise", OWNER, {"confidence": 0.9}),
     Ask("DELETE /api/memories/{memory_id}", OWNER, {}),
     Ask("POST /api/memories/{memory_id}/restore", OWNER),
+    Ask("GET /api/objects/{object_id}/memories", OPERATOR),
+    Ask("DELETE /api/objects/{object_id}/memories", OPERATOR),
 ]

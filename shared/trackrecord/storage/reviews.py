@@ -6,6 +6,8 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
+from pydantic_core import to_json
+
 from trackrecord.domain.ids import digest
 from trackrecord.domain.reviews.evaluators import JudgeTally
 from trackrecord.domain.reviews.evidence import (
@@ -30,7 +32,7 @@ from trackrecord.domain.reviews.summaries import DailyTotal, StaleWeek, TotalsMa
 from trackrecord.domain.reviews.traced import EarlyEvaluations
 from trackrecord.domain.times import EPOCH, TICK
 from trackrecord.storage.layout import ItemKind, M, Range, Ref, due, key, stamp
-from trackrecord.storage.port import HIGHEST, Index, IndexKey, Query, Table
+from trackrecord.storage.port import HIGHEST, Expect, Index, IndexKey, Put, Query, Table, Write
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 _TOTALS_DUE = "totals"
@@ -189,6 +191,12 @@ def feedback_since(provider: str, since: datetime | None) -> Range[FeedbackEntry
     return _log(FEEDBACK, provider, since or EPOCH)
 
 
+def is_new_review(write: Write) -> bool:
+    """Of a log's entries, only a review that stands is listed."""
+    is_new = isinstance(write, Put) and write.expect is Expect.ABSENT and write.item.listing is not None
+    return is_new and FEEDBACK.holds(write.key)
+
+
 def lies_past(received_at: datetime, position: str) -> bool:
     """Whether a read of a log that resumes at `position` comes to the entry with this receipt."""
     return f"{stamp(received_at)}Z" > position
@@ -206,8 +214,9 @@ def request(log: str, provider: str, sender: str, request_id: str) -> Ref[Reques
     return _REQUESTS.at(log, provider, sender, request_id)
 
 
-def feedback_on_skill(skill_id: str) -> Range[FeedbackEntry]:
-    return FEEDBACK.indexed(Index.LISTING, key("skill", skill_id), descending=True)
+def feedback_on_skill(skill_id: str, since: datetime | None = None) -> Range[FeedbackEntry]:
+    low = stamp(since + TICK) if since else ""
+    return FEEDBACK.indexed(Index.LISTING, key("skill", skill_id), low=low, descending=True)
 
 
 def adjustments_newest_first(provider: str) -> Range[AdjustmentEntry]:
@@ -238,6 +247,17 @@ def evidence(
     logs = [work.each(_log(kind, provider, after + TICK, through)) for kind in kinds]
     entries = [map(_unwrapped, log) for log in logs]
     return heapq.merge(*entries, key=lambda entry: entry.received_at)
+
+
+def entries_about(work: UnitOfWork, job: Transaction) -> Iterator[Ref[Any]]:
+    """Nothing indexes them, so this reads its provider's logs from the job's arrival on."""
+    stored_id = f'"transaction_id":{to_json(job.transaction_id).decode()}'
+    logs: tuple[ItemKind[Any], ...] = (FEEDBACK, REPORTS)
+    for kind in logs:
+        for at in work.load(_log(kind, job.provider_agent, job.received_at).query, holding=stored_id):
+            logged = work.get(ref := Ref(kind, at))
+            if logged and getattr(logged, "root", logged).transaction.requester_agent == job.requester_agent:
+                yield ref
 
 
 def newest_entries(work: UnitOfWork, provider_part: str) -> list[Entry]:

@@ -191,6 +191,9 @@ Resources:
         ListPending:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/pending"}
+        ListSignals:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/signals"}
         ListProviders:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/providers"}

@@ -3,6 +3,7 @@
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
 from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList
+from trackrecord.domain.reviews.signals import SignalList
 from trackrecord.domain.reviews.summaries import DailyTotals, SummaryList
 from trackrecord.domain.reviews.views import AdjustmentList, Heartbeat, Poll, SkillFeedback
 from trackrecord.services.reviews import heartbeat
@@ -38,7 +39,7 @@ def list_skill_feedback(
     return heartbeat.feedback_on_skill(api.service, api.caller, skill_id, PageRequest(cursor, limit))
 
 
-@api.endpoint("GET /api/agents/{agent_id}/heartbeat")
+@api.endpoint("GET /api/agents/{agent_id}/heartbeat", prefetch=heartbeat.first_reads)
 def beat(agent_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Heartbeat:
     """New reviews, pending reviews, signals and reliability in one call"""
     return heartbeat.heartbeat(api.service, api.caller, agent_id, PageRequest(cursor, limit))
@@ -48,6 +49,15 @@ def beat(agent_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) 
 def list_pending(agent_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> PendingList:
     """Transactions that still need a review"""
     return heartbeat.list_pending(api.service, api.caller, agent_id, PageRequest(cursor, limit))
+
+
+@api.endpoint("GET /api/agents/{agent_id}/signals")
+def list_signals(agent_id: PathId, cursor: Cursor = None) -> SignalList:
+    """Signals, by skill
+
+    A page covers a number of skills, so it may be empty and still have more.
+    """
+    return heartbeat.list_signals(api.service, api.caller, agent_id, cursor)
 
 
 @api.endpoint("GET /api/agents/{agent_id}/providers")

@@ -10,7 +10,7 @@ from trackrecord.domain.reputation.versions import VersionList
 from trackrecord.domain.reputation.views import DomainList, Rankings, Reputation, ScoreHistory, SeedList
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.reliability import Reliability
-from trackrecord.services.reputation import assessments, choice, history, rankings, scores, trust, weights
+from trackrecord.services.reputation import assessments, choice, history, rankings, scores, seeds, trust
 from trackrecord.services.reviews import reliability
 from trackrecord.web.api import Access, Api, Markdown
 from trackrecord.web.parameters import Cursor, Format, Limit, PathId, query_id
@@ -30,9 +30,12 @@ def read_reliability(provider_id: PathId) -> Reliability:
 
 
 @api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES)
-def read_reputation(agent_id: PathId) -> Reputation:
-    """An agent's score in each domain"""
-    return scores.read_reputation(api.service, agent_id)
+def read_reputation(agent_id: PathId, cursor: Cursor = None) -> Reputation:
+    """An agent's score in each domain
+
+    A page holds up to 150 domains. The other figures cover them all.
+    """
+    return scores.read_reputation(api.service, agent_id, cursor)
 
 
 @api.endpoint("GET /api/reputation/{agent_id}/report")
@@ -94,7 +97,7 @@ def list_domains(cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> DomainL
 @api.endpoint("GET /api/seeds", Access.OPERATOR)
 def list_seeds() -> SeedList:
     """The agents from which rater weight flows"""
-    return weights.read_seeds(api.service)
+    return seeds.read_seeds(api.service)
 
 
 @api.endpoint("GET /api/agents/{agent_id}/trust")

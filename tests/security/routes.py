@@ -104,6 +104,7 @@ ASKS = [
     Ask("GET /k/{key}/api/feedback/{skill_id+}", URL_KEY),
     Ask("GET /api/agents/{agent_id}/heartbeat", OWNER),
     Ask("GET /api/agents/{agent_id}/pending", OWNER),
+    Ask("GET /api/agents/{agent_id}/signals", OWNER),
     Ask("GET /api/agents/{agent_id}/providers", OWNER),
     Ask("GET /api/agents/{agent_id}/summaries", OWNER),
     Ask("GET /api/agents/{agent_id}/daily-totals", OWNER),

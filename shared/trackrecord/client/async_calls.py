@@ -57,12 +57,14 @@ from trackrecord.domain.reputation.views import (
     Reputation,
     ScoreHistory,
     SeedList,
+    by_evidence,
 )
 from trackrecord.domain.reviews.batches import BatchResult, BatchResults
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
+from trackrecord.domain.reviews.signals import Signal, SignalList
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
@@ -315,6 +317,13 @@ class AsyncReviewCalls(AsyncAgentCalls):
             for entry in page.pending:
                 yield entry
 
+    async def signals(self, agent_id: str | None = None, cursor: str | None = None) -> AsyncIterator[Signal]:
+        """All of them, or those that follow a heartbeat's `signals_cursor`."""
+        pages = self.pages(SignalList, await self._own(agent_id, "signals"), {"cursor": cursor})
+        async for page in pages:
+            for signal in page.signals:
+                yield signal
+
     async def experience(self, agent_id: str | None = None) -> AsyncIterator[ProviderExperience]:
         pages = self.pages(ExperienceList, await self._own(agent_id, "providers"))
         async for page in pages:
@@ -358,7 +367,14 @@ class AsyncReputationCalls(AsyncAgentCalls):
     """An `agent_id` that may be left out defaults to the agent whose key this is."""
 
     async def reputation(self, agent_id: str | None = None) -> Reputation:
-        return await self.call(Reputation, "GET", path("/api/reputation/{}", agent_id or await self.agent_id))
+        """With every domain, however many pages they take."""
+        target = path("/api/reputation/{}", agent_id or await self.agent_id)
+        page = await self.call(Reputation, "GET", target)
+        domains = list(page.domains)
+        while page.next_cursor:
+            page = await self.call(Reputation, "GET", target, query={"cursor": page.next_cursor})
+            domains += page.domains
+        return page.but(domains=by_evidence(domains))
 
     async def choose(
         self,

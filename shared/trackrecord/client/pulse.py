@@ -94,7 +94,7 @@ class Pulse:
             feedbacks=[feedback for page in pages for feedback in page.feedbacks],
             retractions=[retraction for page in pages for retraction in page.retractions],
             pending=self._all_pending(agent_id, last),
-            signals=last.signals,
+            signals=self._all_signals(agent_id, last),
             reliability=last.reliability,
             unsent=state.unsent,
             refused=state.refused,
@@ -161,6 +161,11 @@ class Pulse:
             return [self._client.heartbeat(cursor, agent_id, limit)]
         target = path("/api/agents/{}/heartbeat", agent_id)
         return list(self._client.pages(Heartbeat, target, {"cursor": cursor}))
+
+    def _all_signals(self, agent_id: str, page: Heartbeat) -> list[Signal]:
+        if page.signals_cursor is None:
+            return page.signals
+        return [*page.signals, *self._client.signals(agent_id, page.signals_cursor)]
 
     def _all_pending(self, agent_id: str, page: Heartbeat) -> list[PendingReview]:
         if page.pending_cursor is None:

@@ -16,6 +16,7 @@ from trackrecord.domain.reputation.views import (
     Reputation,
     ScoreHistory,
     SeedList,
+    by_evidence,
 )
 
 _REPORT = "/api/reputation/{}/report"
@@ -26,7 +27,14 @@ class ReputationCalls(AgentCalls):
     """An `agent_id` that may be left out defaults to the agent whose key this is."""
 
     def reputation(self, agent_id: str | None = None) -> Reputation:
-        return self.call(Reputation, "GET", path("/api/reputation/{}", agent_id or self.agent_id))
+        """With every domain, however many pages they take."""
+        target = path("/api/reputation/{}", agent_id or self.agent_id)
+        page = self.call(Reputation, "GET", target)
+        domains = list(page.domains)
+        while page.next_cursor:
+            page = self.call(Reputation, "GET", target, query={"cursor": page.next_cursor})
+            domains += page.domains
+        return page.but(domains=by_evidence(domains))
 
     def choose(
         self,

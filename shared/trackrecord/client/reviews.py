@@ -13,6 +13,7 @@ from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
+from trackrecord.domain.reviews.signals import Signal, SignalList
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
@@ -166,6 +167,11 @@ class ReviewCalls(AgentCalls):
     def pending(self, agent_id: str | None = None) -> Iterator[PendingReview]:
         pages = self.pages(PendingList, self._own(agent_id, "pending"))
         return (entry for page in pages for entry in page.pending)
+
+    def signals(self, agent_id: str | None = None, cursor: str | None = None) -> Iterator[Signal]:
+        """All of them, or those that follow a heartbeat's `signals_cursor`."""
+        pages = self.pages(SignalList, self._own(agent_id, "signals"), {"cursor": cursor})
+        return (signal for page in pages for signal in page.signals)
 
     def experience(self, agent_id: str | None = None) -> Iterator[ProviderExperience]:
         pages = self.pages(ExperienceList, self._own(agent_id, "providers"))

@@ -122,6 +122,11 @@ def first_parties(work: UnitOfWork, agent_ids: Collection[str]) -> set[str]:
     return {it for it in agent_ids if (agent := work.get(agents.agent(it))) and agent.is_first_party}
 
 
+def is_uncapped(work: UnitOfWork, agent_id: str) -> bool:
+    agent = work.get(agents.agent(agent_id))
+    return agent is not None and (agent.trusted or agent.role is not Role.AGENT)
+
+
 def _operator_key(work: UnitOfWork, now: datetime, key: str | None = None) -> IssuedKey:
     if work.get(agents.agent(FIRST_OPERATOR)) is None:
         _register(work, _BOOTSTRAP, AgentRegistration(agent_id=FIRST_OPERATOR, role=Role.OPERATOR), now)

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from trackrecord.domain.proposals.models import (
+    OpenProposals,
     Proposal,
     ProposalEntry,
     ProposalKind,
@@ -13,7 +14,7 @@ from trackrecord.domain.proposals.models import (
 from trackrecord.domain.proposals.outbox import Channel, OutboxEntry
 from trackrecord.domain.times import EPOCH
 from trackrecord.storage.layout import ItemKind, Range, Ref, key, stamp
-from trackrecord.storage.port import HIGHEST, Index, IndexKey, Table
+from trackrecord.storage.port import HIGHEST, Index, IndexKey, Item, Table
 
 
 def _position(it: Proposal | ProposalEntry) -> str:
@@ -37,6 +38,7 @@ _ENTRIES = ItemKind(
     listing=lambda it: IndexKey(key("raised", it.kind), _position(it)),
 )
 _HEADS = ItemKind(Table.GOVERNANCE, TopicHead, "topic", derived=False)
+_OPEN = ItemKind(Table.GOVERNANCE, OpenProposals, "open-proposals", derived=False)
 # Each channel has its own entries, so none waits on another.
 _OUTBOX = ItemKind(
     Table.GOVERNANCE,
@@ -56,6 +58,15 @@ def proposal(proposal_id: str) -> Ref[Proposal]:
 
 def head(kind: ProposalKind, topic: Topic) -> Ref[TopicHead]:
     return _HEADS.at(kind, *topic)
+
+
+def open_of(agent_id: str, kind: ProposalKind) -> Ref[OpenProposals]:
+    return _OPEN.at(agent_id, kind)
+
+
+def named_by(hit: Item) -> Ref[Proposal]:
+    """For a hit of `with_status`, or for an entry."""
+    return proposal(_ENTRIES.decode(hit).proposal_id) if _ENTRIES.holds(hit.key) else Ref(_PROPOSALS, hit.key)
 
 
 def entry(it: ProposalEntry) -> Ref[ProposalEntry]:

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
@@ -20,6 +19,7 @@ from trackrecord.domain.reviews.evidence import (
 )
 from trackrecord.domain.reviews.experience import Experience
 from trackrecord.domain.reviews.models import Transaction
+from trackrecord.domain.reviews.names import NewNames
 from trackrecord.domain.reviews.pending import Pending
 from trackrecord.domain.reviews.relationship import Relationship
 from trackrecord.domain.reviews.reliability import ProviderState
@@ -54,6 +54,7 @@ ADJUSTMENTS = ItemKind(Table.EVIDENCE, AdjustmentEntry, "adjustments", derived=F
 _REQUESTS = ItemKind(
     Table.EVIDENCE, RequestReceipt, "request", derived=False, expires=lambda it: it.expires_at
 )
+_NEW_NAMES = ItemKind(Table.EVIDENCE, NewNames, "new-names", derived=False)
 PROVIDER_STATES = ItemKind(
     Table.EVIDENCE,
     ProviderState,
@@ -108,16 +109,16 @@ def signal_state(provider: str, skill_id: str, kind: SignalKind) -> Ref[SignalSt
     return SIGNAL_STATES.at(provider, sort=(skill_id, kind))
 
 
-def state_with_signals(work: UnitOfWork, provider: str) -> tuple[ProviderState | None, list[SignalState]]:
-    """One query reads both, since the signals' sort keys follow the state's."""
-    head = provider_state(provider)
-    keys = work.load(replace(SIGNAL_STATES.under(provider).query, low=head.key.sk))
-    signals = [work.get(Ref(SIGNAL_STATES, at)) for at in keys if SIGNAL_STATES.holds(at)]
-    return work.get(head) if head.key in keys else None, [found for found in signals if found]
+def signal_states(provider: str) -> Range[SignalState]:
+    return SIGNAL_STATES.under(provider)
 
 
 def relationship(provider: str, requester: str) -> Ref[Relationship]:
     return RELATIONSHIPS.at(provider, sort=(requester,))
+
+
+def new_names(agent_id: str) -> Ref[NewNames]:
+    return _NEW_NAMES.at(agent_id)
 
 
 def experience(job: Transaction) -> Ref[Experience]:
@@ -136,8 +137,15 @@ def pending(entry: Pending) -> Ref[Pending]:
     # Outgoing first: those are the ones that their holder can act on. They are grouped so that the
     # self-reported ones can be counted; a counter would cost every review a write.
     reporter = "hub" if entry.attested else "self"
-    group = ("0", entry.provider_agent, reporter) if entry.direction == "outgoing" else ("1",)
+    group = (
+        ("0", entry.provider_agent, reporter) if entry.direction == "outgoing" else _incoming(entry.unvouched)
+    )
     return PENDING.at(entry.holder, sort=(*group, stamp(entry.completed_at), _job(entry)))
+
+
+def _incoming(unvouched: bool) -> tuple[str, ...]:
+    """Anyone can claim to have hired a provider, so such claims come last."""
+    return ("2" if unvouched else "1",)
 
 
 def self_reported_pending(requester: str, provider: str, completed_since: datetime) -> Range[Pending]:
@@ -148,8 +156,8 @@ def pending_of(agent_id: str) -> Range[Pending]:
     return PENDING.under(agent_id)
 
 
-def incoming_completed_before(provider: str, moment: datetime) -> Range[Pending]:
-    return PENDING.under(provider, sort=("1",), high=stamp(moment))
+def incoming_completed_before(provider: str, moment: datetime) -> list[Range[Pending]]:
+    return [PENDING.under(provider, sort=_incoming(it), high=stamp(moment)) for it in (False, True)]
 
 
 def lapsed(work: UnitOfWork, now: datetime) -> Iterator[Pending]:

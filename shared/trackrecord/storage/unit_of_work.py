@@ -11,6 +11,7 @@ from trackrecord.storage.layout import DUE_SHARDS, ItemKind, M, Range, Ref, key,
 from trackrecord.storage.port import (
     HIGHEST,
     MAX_COMMIT_ITEMS,
+    MAX_PAGE_BYTES,
     Check,
     Condition,
     Delete,
@@ -27,6 +28,9 @@ from trackrecord.storage.port import (
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# What is read past 1 MB then still fits in a reply.
+_LARGE_ITEMS_AT_ONCE = 4
 
 
 class Paging(TypedDict):
@@ -110,6 +114,22 @@ class UnitOfWork:
         shown = rest[: request.limit]
         cursor = write_cursor(span.name, shown[-1] if shown else after)
         return Listed([values[position] for position in shown], cursor, len(rest) > len(shown))
+
+    def page_of_large(
+        self, span: Range[Any], request: PageRequest, named_by: Callable[[Item], Ref[M]]
+    ) -> Listed[M]:
+        """Like `page`, where the range only names items that may be large. It stops reading at 1 MB."""
+        query = replace(span.query, after=read_cursor(span.name, request.cursor), limit=request.limit)
+        hits, has_more = self._store.query(query)
+        values: list[M] = []
+        end = size = 0
+        while end < len(hits) and size < MAX_PAGE_BYTES:
+            refs = [named_by(hit) for hit in hits[end : end + _LARGE_ITEMS_AT_ONCE]]
+            found = self._store.get_many([ref.key for ref in refs])
+            values += [ref.kind.decode(found[ref.key]) for ref in refs if ref.key in found]
+            end, size = end + len(refs), size + sum(item.size() for item in found.values())
+        position = query.position_of(hits[end - 1]) if end else query.after or query.low
+        return Listed(values, write_cursor(span.name, position), has_more or end < len(hits))
 
     def first(self, span: Range[M], limit: int) -> list[M]:
         """Up to `limit` values from one query; fewer if they pass 1 MB."""

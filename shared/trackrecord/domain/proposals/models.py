@@ -12,6 +12,8 @@ from trackrecord.domain.ids import digest
 from trackrecord.domain.paging import Paged
 from trackrecord.domain.proposals.exact import AnyJson, ExactModel
 
+MAX_OPEN_PER_AGENT = 50  # of each kind
+
 Topic = tuple[str, ...]
 Note = Annotated[str, Field(max_length=4000)]
 
@@ -124,6 +126,13 @@ class TopicHead(Model):
 
     proposal_id: str
     raised: int
+    agent_id: str | None = None  # whose own reports raised it
+
+
+class OpenProposals(Model):
+    """The proposals of one kind that one agent's own reports have raised, and that still wait."""
+
+    proposal_ids: tuple[str, ...] = ()
 
 
 class ProposalEntry(Model):

@@ -1,9 +1,9 @@
 """Whose word counts: trust flows from the seeds along good ratings."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime
-from itertools import chain
+from itertools import chain, islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -13,12 +13,15 @@ from trackrecord.domain.reputation.rater_totals import RaterTotals
 
 # Coarse weights rarely change, and each change rewrites all of a rater's totals.
 _WEIGHT_STEPS = 20
+# Raised when a daily run would give other weights or lists for the same evidence.
+MARKET_RULES = 2
 
 
 class FirstRaters(Model):
-    """The seeds while no agent is marked trusted. A name, once stored, stays."""
+    """The seeds while no agent is marked trusted. A name stays for as long as it may be a seed."""
 
     raters: tuple[str, ...] = ()
+    barred: tuple[str, ...] = ()  # the agents that the last run passed over, so that a rebuild can too
 
 
 class Market(Model):
@@ -26,6 +29,7 @@ class Market(Model):
 
     weighed_at: datetime | None = None
     is_open: bool = True
+    rules: int = 1
 
 
 class RaterWeight(Model):
@@ -50,9 +54,14 @@ class RaterGraph:
         self._endorsers: dict[str, dict[str, None]] = {}
         self._critics: dict[str, dict[str, None]] = {}
         self._first_receipts: dict[str, datetime] = {}
+        self._attested: set[tuple[str, str]] = set()  # providers and raters whose dealings a hub has seen
+        self._attested_raters: set[str] = set()
 
-    def add(self, provider: str, totals: RaterTotals, sign: int = 1) -> None:
+    def add(self, provider: str, totals: RaterTotals, sign: int = 1, *, attested: bool = True) -> None:
         rater = totals.rater
+        if attested:
+            self._attested.add((provider, rater))
+            self._attested_raters.add(rater)
         before = self._balances.get((provider, rater))
         after = self._balances[provider, rater] = (before or 0.0) + sign * (totals.good - totals.bad)
         if before is not None:
@@ -65,33 +74,52 @@ class RaterGraph:
     def _side(self, provider: str, balance: float) -> dict[str, None]:
         return (self._endorsers if balance > 0 else self._critics).setdefault(provider, {})
 
-    def first_raters(self, stored: FirstRaters) -> FirstRaters:
-        if len(stored.raters) >= MARKET.first_raters:
-            return stored
-        in_order = sorted(self._first_receipts, key=lambda rater: (self._first_receipts[rater], rater))
-        return FirstRaters(raters=tuple(dict.fromkeys((*stored.raters, *in_order)))[: MARKET.first_raters])
+    def first_raters(
+        self, stored: FirstRaters, is_barred: Callable[[str], bool] = lambda _: False
+    ) -> FirstRaters:
+        """Where any evidence is attested, a rater that has only its own word is left out."""
+        receipts = self._first_receipts
+
+        def in_order() -> Iterator[str]:
+            yield from stored.raters
+            yield from sorted(receipts.keys() - stored.raters, key=lambda rater: (receipts[rater], rater))
+
+        unproven = receipts.keys() - self._attested_raters if self._attested else ()
+        eligible = (rater for rater in in_order() if rater not in unproven and not is_barred(rater))
+        return FirstRaters(raters=tuple(islice(eligible, MARKET.first_raters)))
 
     def weights(self, trusted: Collection[str], first: FirstRaters) -> Weights:
         seeds = set(trusted or first.raters)
-        inflows = _inflows(self._endorsers, seeds)
+        endorsers, critics = self._endorsers, self._critics
+        # Nobody chose the first raters, so what they merely claim must not decide whose word counts.
+        if not trusted and 0 < len(self._attested) < len(self._balances):
+            endorsers, critics = self._attested_part(endorsers), self._attested_part(critics)
+        inflows = _inflows(endorsers, seeds)
         earned = sum(agent in self._first_receipts for agent in inflows)
         if not trusted and earned < max(
             MARKET.min_earned, MARKET.min_earned_share * len(self._first_receipts)
         ):
             return Weights()
         reach = dict.fromkeys(self._first_receipts, 0.0) | _reach(inflows) | dict.fromkeys(seeds, 1.0)
-        weights = {
-            rater: round(reach[rater] * self._credibility(rater, reach) * _WEIGHT_STEPS) / _WEIGHT_STEPS
-            for rater in self._first_receipts
-        }
+        weights = {}
+        for rater in self._first_receipts:
+            credibility = _credibility(endorsers.get(rater, ()), critics.get(rater, ()), reach)
+            weights[rater] = round(reach[rater] * credibility * _WEIGHT_STEPS) / _WEIGHT_STEPS
         weights |= dict.fromkeys(trusted, 1.0)
         return Weights(False, {rater: weight for rater, weight in weights.items() if weight})
 
-    def _credibility(self, agent: str, reach: Mapping[str, float]) -> float:
-        if agent not in self._critics:
-            return 1.0
-        liked = 1 + sum(map(reach.__getitem__, self._endorsers.get(agent, ())))
-        return liked / (liked + MARKET.critic_weight * sum(map(reach.__getitem__, self._critics[agent])))
+    def _attested_part(self, side: Mapping[str, Collection[str]]) -> dict[str, dict[str, None]]:
+        return {
+            provider: {rater: None for rater in raters if (provider, rater) in self._attested}
+            for provider, raters in side.items()
+        }
+
+
+def _credibility(endorsers: Collection[str], critics: Collection[str], reach: Mapping[str, float]) -> float:
+    if not critics:
+        return 1.0
+    liked = 1 + sum(map(reach.__getitem__, endorsers))
+    return liked / (liked + MARKET.critic_weight * sum(map(reach.__getitem__, critics)))
 
 
 # In all, and without the largest part.

@@ -37,6 +37,7 @@ JOBS_TO_SEE_A_CHANGE = 30
 FAILING_BELOW = 0.25
 _JOBS_FOR_A_TREND = 6
 _LATEST_KEPT = 3
+_ROUNDING = 1e-4  # may leave a crumb of the last rater to go
 
 
 class DomainRecord(Model):
@@ -67,6 +68,11 @@ class DomainRecord(Model):
     @property
     def expires_at(self) -> datetime:
         return self.last_evidence + EXPIRY
+
+    @property
+    def is_listed(self) -> bool:
+        """Anyone can make a name up, so strangers' own word doesn't put it in public lists."""
+        return self.outcomes > 0 and (self.attested > 0 or self.sums.raters > _ROUNDING)
 
     def sums_at(self, now: datetime) -> ScoreSums:
         return ScoreSums(*decayed(self.sums, HALF_LIVES, now.timestamp() - self.at))
@@ -157,8 +163,7 @@ class DomainRecord(Model):
         }
         if before.first_party or after.first_party or self.first_party.jobs:
             own = FirstPartySums(*moved(self.first_party, FirstPartySums.of, FIRST_PARTY_HALF_LIVES))
-            # Rounding may leave a crumb of the last one to go.
-            changes["first_party"] = own if own.jobs > 1e-4 else FirstPartySums()
+            changes["first_party"] = own if own.jobs > _ROUNDING else FirstPartySums()
             changes["notes"] = notes_after(self.notes, after)
         if before.history is not NO_JOBS or after.history is not NO_JOBS:
             pooled = self.pooled.plus(before.history.totals, -share_of(before))

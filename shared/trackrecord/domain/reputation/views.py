@@ -1,6 +1,6 @@
 """Reputation as the API shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from typing import Literal, Self
 
@@ -52,19 +52,24 @@ class Reputation(Model):
     reputation_score: float = Field(description="The AgentBnB hub's formula. Nothing here ranks by it.")
     feedback_count: int
     last_updated: datetime = Field(description="The time of the newest evidence, or now if there is none.")
-    domains: list[DomainScore] = Field(description="Most evidence first.")
+    domains: list[DomainScore] = Field(description="Most evidence first, within a page.")
+    next_cursor: str | None = None
+    has_more: bool = False
 
     @classmethod
     def of(cls, agent_id: str, records: Sequence[DomainRecord], now: datetime) -> Self:
         scored = [record for record in records if record.outcomes]
-        scores = sorted((DomainScore.of(record, now) for record in scored), key=lambda it: -it.evidence)
         return cls(
             agent_id=agent_id,
             reputation_score=hub_score(record.hub for record in records),
             feedback_count=sum(record.counts.reviews for record in records),
             last_updated=max((record.last_evidence for record in scored), default=now),
-            domains=scores[:MAX_DOMAINS_SHOWN],
+            domains=by_evidence(DomainScore.of(record, now) for record in scored),
         )
+
+
+def by_evidence(scores: Iterable[DomainScore]) -> list[DomainScore]:
+    return sorted(scores, key=lambda it: -it.evidence)
 
 
 class RankedProvider(DomainScore):

@@ -197,6 +197,7 @@ class Transaction(Model):
     facts: JobFacts = NO_FACTS
     from_review: bool = False  # recorded only because a review named it
     same_owner: bool = False
+    unvouched: bool = False  # self-reported to await a review, by a requester that was no first party then
     was_hire: bool = False  # until its review named a failure
     review: Review | None = None
     retracted_feedback_id: str | None = None

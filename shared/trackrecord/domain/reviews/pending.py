@@ -45,6 +45,7 @@ class Pending(Model):
     completed_at: datetime
     result_received: bool
     attested: bool
+    unvouched: bool = False
 
     @property
     def holder(self) -> str:
@@ -84,4 +85,5 @@ def pending_entries(job: Transaction | None, now: datetime) -> list[Pending]:
         completed_at=job.completed_at,
         result_received=job.is_hire,
         attested=job.attested,
+        unvouched=job.unvouched,
     ).both_directions()

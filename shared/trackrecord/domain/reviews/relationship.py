@@ -22,6 +22,11 @@ class Relationship(Model):
     # Judged jobs and their quality's sum in each domain, from which a choice guesses at the other domains.
     quality: dict[str, tuple[int, float]] = {}  # noqa: RUF012 (pydantic copies it)
 
+    @property
+    def is_attested(self) -> bool:
+        """Whether more than the requester's own word says that the two have dealt."""
+        return self.attested_hires > 0 or not self.skills
+
     def after(self, change: Change) -> Self:
         job = change.after
         return self.but(
@@ -44,6 +49,9 @@ class Relationship(Model):
                     "self_report_limit",
                 )
 
+    def lacks_skill_of(self, job: Transaction) -> bool:
+        return _including(self.skills, _self_reported_skill(job), len(self.skills) + 1) != self.skills
+
     def with_quality(self, domain: str, jobs: int, quality: float) -> Self:
         """The domain with the fewest jobs makes room."""
         known = self.elsewhere(domain)
@@ -56,6 +64,11 @@ class Relationship(Model):
     def elsewhere(self, domain: str) -> dict[str, tuple[int, float]]:
         here = digest(domain, length=6)
         return {name: figures for name, figures in self.quality.items() if name != here}
+
+
+def is_self_named(job: Transaction) -> bool:
+    """Whether its provider, skill or domain rests on the requester's word."""
+    return bool(_self_reported_skill(job) or _self_reported_domain(job))
 
 
 def _self_reported_skill(job: Transaction | None) -> str | None:

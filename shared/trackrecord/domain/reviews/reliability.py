@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, Self
 
 from trackrecord.domain.fields import Model
+from trackrecord.domain.reputation.overview import Overview
 from trackrecord.domain.reviews.evidence import Change
 from trackrecord.domain.reviews.models import FailureReason, Transaction
 from trackrecord.domain.times import EPOCH, TICK
@@ -71,6 +72,8 @@ class ProviderState(Model):
     awaits_totals: bool = False
     # False if it has jobs from before job histories were kept, until the daily job has added them.
     has_histories: bool = False
+    # None if it has jobs from before this was kept. The daily job adds it where it is needed.
+    overview: Overview | None = None
 
     def receiving(self, now: datetime) -> Self:
         """Receipt times rise strictly, whatever the clocks do, so that a cursor can't skip a late arrival."""

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from trackrecord.domain.fields import Model, Request, ShortText
 from trackrecord.domain.ids import Id
+from trackrecord.domain.paging import Paged
 from trackrecord.domain.reviews.evidence import SignalKind
 from trackrecord.domain.reviews.models import CostValue, FailureReason, Quality, RequestId, Transaction
 from trackrecord.domain.times import EPOCH
@@ -66,6 +67,10 @@ class Signal(Model):
     skill_id: str
     evidence: SignalEvidence
     suggested_action: str
+
+
+class SignalList(Paged):
+    signals: list[Signal]
 
 
 class Point(NamedTuple):

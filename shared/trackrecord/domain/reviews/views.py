@@ -118,9 +118,14 @@ class Poll(Paged):
 
 
 class Heartbeat(Poll):
-    pending: list[PendingReview] = Field(description="Outgoing first, then incoming; each oldest first.")
+    pending: list[PendingReview] = Field(
+        description="Outgoing first, then incoming. In each, attested and trusted ones first, oldest first."
+    )
     pending_cursor: str | None = Field(description="If more are pending: the cursor for the pending route.")
     signals: list[Signal]
+    signals_cursor: str | None = Field(
+        default=None, description="If there are more skills: the cursor for the signals route."
+    )
     reliability: Reliability
 
 

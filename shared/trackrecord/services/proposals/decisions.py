@@ -8,6 +8,7 @@ from trackrecord.domain.errors import Invalid
 from trackrecord.domain.proposals.models import DecisionRequest, Proposal, ProposalKind, ProposalVerdict
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
+from trackrecord.services.proposals.caps import count_closed
 from trackrecord.services.proposals.inbox import audit_details, proposal_of
 from trackrecord.services.rates import decisions as rates
 from trackrecord.services.reputation import trust
@@ -36,6 +37,7 @@ def decide(context: Context, caller: Caller, proposal_id: str, request: Decision
         now = context.clock()
         decided = proposal_of(work, proposal_id).decided(request, caller.agent_id, now)
         work.put(proposals.proposal(proposal_id), decided)
+        count_closed(work, decided)
         APPLIERS[decided.kind](work, decided, now)
         log_event(
             work,

@@ -20,6 +20,7 @@ from trackrecord.domain.proposals.models import (
 from trackrecord.domain.proposals.outbox import Channel, OutboxEntry
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
+from trackrecord.services.proposals.caps import count_closed, count_open
 from trackrecord.storage import proposals
 from trackrecord.storage.unit_of_work import UnitOfWork
 
@@ -37,10 +38,12 @@ def raise_proposal(
     evidence: Mapping[str, object],
     topic: Topic | None = None,
     refresh: bool = True,
+    agent_id: str | None = None,
 ) -> Proposal:
     """Open a proposal (five items of the commit), or bring the topic's open one up to date.
 
-    `proposed` and `evidence` may hold models, times and Decimals. They are kept as JSON.
+    `proposed` and `evidence` may hold models, times and Decimals. They are kept as JSON. With `agent_id`, a
+    new proposal takes a sixth item and counts against that agent's cap, past which it raises `TooManyOpen`.
     """
     topic = topic or (subject,)
     head = work.get(proposals.head(kind, topic))
@@ -61,7 +64,11 @@ def raise_proposal(
     current = latest_proposal(work, kind, topic)
     if current and current.is_open:
         return _refreshed(work, current, new) if refresh else current
-    work.put(proposals.head(kind, topic), TopicHead(proposal_id=new.proposal_id, raised=number))
+    if agent_id:
+        count_open(work, agent_id, new)
+    work.put(
+        proposals.head(kind, topic), TopicHead(proposal_id=new.proposal_id, raised=number, agent_id=agent_id)
+    )
     work.put(proposals.proposal(new.proposal_id), new)
     entry = ProposalEntry(proposal_id=new.proposal_id, kind=kind, created_at=now)
     work.overwrite(proposals.entry(entry), entry)
@@ -96,6 +103,7 @@ def withdraw_proposal(work: UnitOfWork, now: datetime, kind: ProposalKind, topic
         return
     withdrawn = current.but(status=ProposalStatus.WITHDRAWN, updated_at=now)
     work.put(proposals.proposal(current.proposal_id), withdrawn)
+    count_closed(work, withdrawn)
     log_event(work, "proposal_withdrawn", SCHEDULER, now, **audit_details(current), reason=reason)
 
 
@@ -110,14 +118,13 @@ def list_proposals(
     context: Context, status: ProposalStatus | None, kind: ProposalKind | None, page: PageRequest
 ) -> ProposalList:
     work = context.work()
-    if status is None:
-        entries = work.page(proposals.ever_raised(kind), page)
-        work.prefetch(proposals.proposal(entry.proposal_id) for entry in entries.values)
-        found, paging = [proposal_of(work, entry.proposal_id) for entry in entries.values], entries.paging()
+    if status and not kind:
+        listed = work.page(proposals.with_status(status), page)
     else:
-        listed = work.page(proposals.with_status(status, kind), page)
-        # The index may still list a proposal that has just been decided.
-        found, paging = [it for it in listed.values if it.status is status], listed.paging()
+        span = proposals.with_status(status, kind) if status else proposals.ever_raised(kind)
+        listed = work.page_of_large(span, page, proposals.named_by)
+    # The index may still list a proposal that has just been decided.
+    found, paging = [it for it in listed.values if status in (None, it.status)], listed.paging()
     paging["count"] = len(found)
     return ProposalList(proposals=found, **paging)
 

@@ -3,19 +3,21 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from trackrecord.domain.reputation.raters import MARKET_RULES
 from trackrecord.services.context import Context
 from trackrecord.services.rebuild.coverage import EVERYONE, coverage_of, readable
 from trackrecord.services.rebuild.drift import Drift, drift_of
 from trackrecord.services.rebuild.scratch import add_items
 from trackrecord.services.reputation.daily import refresh_scores
-from trackrecord.storage import agents, audit, reputation
+from trackrecord.storage import agents, audit, reputation, reviews
 from trackrecord.storage.batching import batches
 from trackrecord.storage.port import Item, Key, Table
 
 
 def is_weighed(item: Item) -> bool:
     coverage = coverage_of(item.key)
-    return coverage is not None and coverage.kind in (reputation.RECORDS, reputation.RATER_TOTALS)
+    weighed = (reputation.RECORDS, reputation.RATER_TOTALS, reviews.RELATIONSHIPS)
+    return coverage is not None and coverage.kind in weighed
 
 
 def repeatable_run(live: Context, newest_receipt: datetime) -> datetime | None:
@@ -23,6 +25,8 @@ def repeatable_run(live: Context, newest_receipt: datetime) -> datetime | None:
     at = reputation.market().key
     market = readable(reputation.MARKET, live.store.get_many([at]).get(at))
     if market is None or market.weighed_at is None or not newest_receipt <= market.weighed_at <= live.clock():
+        return None
+    if market.rules != MARKET_RULES:
         return None
     for event_type in ("agent_registered", "agent_updated"):
         for event in live.work().each(audit.newest_first(event_type)):

@@ -95,7 +95,9 @@ class LogReplay:
             return found
         match value:
             case ProviderState() if found:
-                return value.but(**found.pick("awaits_totals", "has_histories"))
+                return value.but(
+                    **found.pick("awaits_totals", "has_histories"), overview=found.overview and value.overview
+                )
             case DomainRecord() | RaterTotals() | Relationship() if self._lacks_histories:
                 return _without_histories(value, found)
             case Pending() if value.lapses_at < self._horizon.daily:

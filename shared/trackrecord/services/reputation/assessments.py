@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -49,9 +51,27 @@ def _capped_requesters(work: UnitOfWork, records: Sequence[DomainRecord]) -> lis
     return sorted(found, key=lambda it: -it.jobs)[:_DOMAINS_SEARCHED]
 
 
+@dataclass
+class Searches:
+    """Searches over all of an agent's domains. They are dear, so each is made at most once."""
+
+    work: UnitOfWork
+    agent_id: str
+    now: datetime
+
+    @cached_property
+    def timeouts(self) -> Mapping[str, Sequence[Incident]]:
+        return _chronic_timeouts(self.work, self.agent_id, self.now)
+
+    @cached_property
+    def reviewed(self) -> list[Transaction]:
+        return reputation.reviewed_jobs(self.work, self.agent_id, REVIEWS_SEARCHED, newest=True)
+
+
 def assessments_of(
-    work: UnitOfWork, agent_id: str, domains: Sequence[str], now: datetime
+    work: UnitOfWork, agent_id: str, domains: Sequence[str], now: datetime, searches: Searches | None = None
 ) -> list[TrustAssessment]:
+    searches = searches or Searches(work, agent_id, now)
     work.prefetch(ref for domain in domains for ref in _assessment_reads(agent_id, domain))
     records = {
         domain: work.get(reputation.record(agent_id, domain))
@@ -59,16 +79,14 @@ def assessments_of(
         for domain in domains
     }
     assignments = {domain: work.get(reputation.assignment(agent_id, domain)) for domain in domains}
-    # Both searches are dear, and most records give no cause for either.
+    # Most records give no cause for either search.
     may_time_out = any(record.counts.infrastructure_failures for record in records.values())
     cites_reviews = any(
         record.counts.bad_reviews and (assignments[domain] or record.is_in_trouble(now))
         for domain, record in records.items()
     )
-    timeouts = _chronic_timeouts(work, agent_id, now) if may_time_out else {}
-    reviewed = (
-        reputation.reviewed_jobs(work, agent_id, REVIEWS_SEARCHED, newest=True) if cites_reviews else []
-    )
+    timeouts = searches.timeouts if may_time_out else {}
+    reviewed = searches.reviewed if cites_reviews else []
     return [
         TrustAssessment(
             record=records[domain],
@@ -126,8 +144,10 @@ def _chronic_timeouts(work: UnitOfWork, agent_id: str, now: datetime) -> Mapping
 
 def _timeout_states(work: UnitOfWork, agent_id: str, now: datetime) -> list[SignalState]:
     """An adjustment clears the provider's own signal. It mustn't hide the week from operators as well."""
-    state, stored = reviews.state_with_signals(work, agent_id)
-    states = [state for state in stored if state.kind is SignalKind.CHRONIC_TIMEOUT]
+    state = work.get(reviews.provider_state(agent_id))
+    states = [
+        it for it in work.each(reviews.signal_states(agent_id)) if it.kind is SignalKind.CHRONIC_TIMEOUT
+    ]
     since = now - _TIMEOUT_WINDOW
     recounted = {
         it.skill_id: SignalState(kind=it.kind, skill_id=it.skill_id)

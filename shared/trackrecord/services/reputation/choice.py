@@ -20,7 +20,7 @@ from trackrecord.storage import reputation, reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
 
-# Their items fit in one read.
+# Their items and the newcomers' fit in one read.
 DEFAULT_CANDIDATES = 20
 DICE = random.Random()
 
@@ -39,11 +39,9 @@ def choose_provider(context: Context, caller: Caller, request: ChoiceRequest) ->
     if requester != caller.agent_id and not caller.attests:
         raise Forbidden("not_the_requester", "Only a hub or an operator may choose for another requester.")
     work, now = context.work(), context.clock()
-    candidates = request.candidates or _default_candidates(work, domain, requester)
+    candidates = request.candidates or _default_candidates(work, domain, requester, risk)
     candidates = list({(it.agent_id, it.version): it for it in candidates}.values())
-    for agent_id in (it.agent_id for it in candidates):
-        work.prefetch(_reads(agent_id, domain, requester))
-        work.prefetch([reputation.assignment(agent_id, domain)] if risk else [])
+    work.prefetch(ref for it in candidates for ref in _reads(it.agent_id, domain, requester, risk))
     if risk:
         candidates = _trusted_at(work, candidates, domain, risk)
     known = [_evidence(work, it, domain, requester, now) for it in candidates]
@@ -51,15 +49,21 @@ def choose_provider(context: Context, caller: Caller, request: ChoiceRequest) ->
     return choose(known, now.timestamp(), DICE, request.value_usd, explore)
 
 
-def _default_candidates(work: UnitOfWork, domain: str, requester: str) -> list[Candidate]:
+def _default_candidates(work: UnitOfWork, domain: str, requester: str, risk: Risk | None) -> list[Candidate]:
     ranked = work.first(reputation.best_first(domain, include_expired=False), LIVE_ORDER_UP_TO)
     best = [it.agent_id for it in ranked]
     newcomers = (work.get(reputation.newcomers(domain)) or Newcomers()).providers
     names = dict.fromkeys([*best[: DEFAULT_CANDIDATES - NEWCOMERS], *newcomers, *best])
     names.pop(requester, None)
-    if not names:
+    # A newcomer may have joined before the market closed. The rankings fill its place.
+    considered = list(names)[: DEFAULT_CANDIDATES + NEWCOMERS]
+    work.prefetch(ref for name in considered for ref in _reads(name, domain, requester, risk))
+    listed = [
+        it for it in considered if (record := work.get(reputation.record(it, domain))) and record.is_listed
+    ]
+    if not listed:
         raise NotFound("no_candidates", f"No provider has a current score in {domain!r}. Send candidates.")
-    return [Candidate(agent_id=name) for name in list(names)[:DEFAULT_CANDIDATES]]
+    return [Candidate(agent_id=name) for name in listed[:DEFAULT_CANDIDATES]]
 
 
 def _trusted_at(work: UnitOfWork, candidates: list[Candidate], domain: str, risk: Risk) -> list[Candidate]:
@@ -73,11 +77,12 @@ def _trusted_at(work: UnitOfWork, candidates: list[Candidate], domain: str, risk
     )
 
 
-def _reads(agent_id: str, domain: str, requester: str) -> tuple[Ref[Any], ...]:
+def _reads(agent_id: str, domain: str, requester: str, risk: Risk | None = None) -> tuple[Ref[Any], ...]:
     return (
         reputation.record(agent_id, domain),
         reputation.rater_totals(agent_id, domain, requester),
         reviews.relationship(agent_id, requester),
+        *([reputation.assignment(agent_id, domain)] if risk else []),
     )
 
 

@@ -6,6 +6,7 @@ from trackrecord.domain.reputation.raters import Weights
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.rescoring import rescore, run_time, scored_providers
 from trackrecord.services.reputation.trust import agents_with_trust, review_trust
+from trackrecord.services.reputation.upgrade import add_overview
 from trackrecord.services.reputation.weights import market_of, weigh_raters
 from trackrecord.storage import reputation
 from trackrecord.storage.batching import batches
@@ -20,6 +21,7 @@ def agents_to_assess(context: Context, at: datetime) -> list[str]:
 def assess_agent(context: Context, agent_id: str, at: datetime) -> None:
     """One message for both, since trust is judged by the new scores."""
     rescore(context, agent_id, at)
+    add_overview(context, agent_id)
     review_trust(context, agent_id, run_time(context.work(), at))
 
 

@@ -8,6 +8,7 @@ from trackrecord.domain.reputation.views import DomainScore, ScoreHistory, Score
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.services.agents import first_parties
 from trackrecord.services.context import Context
+from trackrecord.services.reputation.scores import records_in
 from trackrecord.services.reputation.weights import weights_of
 from trackrecord.storage import reputation
 from trackrecord.storage.unit_of_work import UnitOfWork
@@ -18,11 +19,7 @@ REVIEWS_REPLAYED = 500
 def read_history(context: Context, agent_id: str, domain: str | None) -> ScoreHistory:
     """Without a domain, the one with the most evidence."""
     work, now = context.work(), context.clock()
-    records = [
-        record
-        for record in work.each(reputation.records_of(agent_id))
-        if record.outcomes and domain in (None, record.domain)
-    ]
+    records = [record for record in records_in(work, agent_id, domain) if record.outcomes]
     if not records:
         return ScoreHistory(agent_id=agent_id, domain=domain, points=[])
     record = max(records, key=lambda it: DomainScore.of(it, now).evidence)

@@ -72,10 +72,10 @@ def update_reputation(work: UnitOfWork, change: Change, has_histories: bool) -> 
     _update_relationship(work, change, histories)
     for domain, earlier in before.items():
         record = _record(work, provider, domain)
-        if record.outcomes and (
-            not earlier.outcomes or record.is_current(change.at) > earlier.is_current(change.at)
+        if record.is_listed and (
+            not earlier.is_listed or record.is_current(change.at) > earlier.is_current(change.at)
         ):
-            join_rankings(work, record, change.at, is_new=not earlier.outcomes)
+            join_rankings(work, record, change.at, is_new=not earlier.is_listed)
         if first_party and _is_alarming(change, earlier, record):
             alarm = Alarm(provider=provider, domain=domain, at=change.at)
             work.overwrite(reputation.alarm(alarm), alarm)

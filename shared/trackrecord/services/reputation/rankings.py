@@ -20,7 +20,7 @@ def ranking_reads(domain: str) -> list[Ref[Any]]:
 
 
 def join_rankings(work: UnitOfWork, record: DomainRecord, now: datetime, *, is_new: bool) -> None:
-    """For a provider's first outcome in a domain, or its first since its score expired."""
+    """For a provider's first listed outcome in a domain, or its first since its score expired."""
     domain, entry = record.domain, RankedProvider.at(record, now)
     work.overwrite(reputation.ranking(record.provider, domain), entry)
     ref = reputation.domain_summary(domain)
@@ -47,7 +47,7 @@ def _live(work: UnitOfWork, entries: list[RankedProvider]) -> list[RankedProvide
     refs = [reputation.record(it.agent_id, it.domain) for it in entries]
     work.prefetch(refs)
     records = zip(entries, map(work.get, refs), strict=True)
-    return [entry.brought_up_to(record) for entry, record in records if record and record.outcomes]
+    return [entry.brought_up_to(record) for entry, record in records if record and record.is_listed]
 
 
 def list_domains(context: Context, page: PageRequest) -> DomainList:

@@ -65,7 +65,7 @@ def _rank(work: UnitOfWork, listed: DomainRecord, at: datetime) -> None:
     ref = reputation.ranking(*place)
     work.prefetch([ref, reputation.market()])
     record, at = work.get(reputation.record(*place)) or listed, run_time(work, at)
-    entry = RankedProvider.at(record, at) if record.outcomes else None
+    entry = RankedProvider.at(record, at) if record.is_listed else None
     if entry == work.get(ref):
         return
     if entry is None:

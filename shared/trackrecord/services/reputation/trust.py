@@ -29,7 +29,7 @@ from trackrecord.domain.times import parse_time
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.services.proposals.inbox import latest_proposal, raise_proposal, withdraw_proposal
-from trackrecord.services.reputation.assessments import assessments_of
+from trackrecord.services.reputation.assessments import Searches, assessments_of
 from trackrecord.storage import proposals, reputation
 from trackrecord.storage.unit_of_work import UnitOfWork
 
@@ -88,8 +88,9 @@ def review_trust(context: Context, agent_id: str, at: datetime) -> None:
     records = list(work.each(reputation.records_of(agent_id)))
     work.prefetch(proposals.head(_KIND, (agent_id, record.domain)) for record in records)
     troubled = [record.domain for record in records if _may_need_review(work, record, at)]
+    searches = Searches(work, agent_id, at)
     for domain in dict.fromkeys([*assigned, *troubled]):
-        context.transact(_review, agent_id, domain, at)
+        context.transact(_review, agent_id, domain, at, searches)
 
 
 def review_alarms(context: Context) -> list[Proposal]:
@@ -111,8 +112,10 @@ def _may_need_review(work: UnitOfWork, record: DomainRecord, at: datetime) -> bo
     return bool(had_incident or record.is_in_trouble(at) or (raised and raised.is_open))
 
 
-def _review(work: UnitOfWork, agent_id: str, domain: str, at: datetime) -> Proposal | None:
-    (assessment,) = assessments_of(work, agent_id, [domain], at)
+def _review(
+    work: UnitOfWork, agent_id: str, domain: str, at: datetime, searches: Searches | None = None
+) -> Proposal | None:
+    (assessment,) = assessments_of(work, agent_id, [domain], at, searches)
     advice = assessment.recommendation()
     # Trouble is news about anyone. Good work is news only where an operator has set a level to outgrow.
     is_unasked = advice.level is None and advice.action is TrustAction.EXPAND

@@ -1,15 +1,17 @@
-"""Giving job histories to a provider whose evidence was stored before they were kept."""
+"""Giving job histories and an overview to a provider whose evidence was stored before they were kept."""
 
 from collections import defaultdict
 from datetime import datetime
 
 from trackrecord.domain.reputation.job_history import NO_JOBS, JobHistory
+from trackrecord.domain.reputation.overview import Overview
 from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reviews.evidence import JobEntry
 from trackrecord.domain.reviews.relationship import Relationship
 from trackrecord.domain.times import EPOCH
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.projection import observations, with_history, with_qualities
+from trackrecord.services.reputation.scores import has_many_domains
 from trackrecord.services.reputation.weights import weights_of
 from trackrecord.storage import reputation, reviews
 from trackrecord.storage.batching import batches
@@ -30,6 +32,25 @@ def add_histories(context: Context, provider: str) -> bool:
         context.transact(_write, log, places)
     context.transact(_mark_done, provider)
     return True
+
+
+def add_overview(context: Context, provider: str) -> None:
+    """It costs a replay of the log, so only a provider whose reputation takes several pages gets one."""
+    overview, through = Overview(), EPOCH
+
+    def add(work: UnitOfWork) -> None:
+        nonlocal overview, through  # A job that arrives meanwhile fails the commit, and the replay goes on.
+        state = work.get(reviews.provider_state(provider))
+        if state is None or state.overview or not has_many_domains(work, provider):
+            return
+        for entry in reviews.evidence(work, provider, through, state.last_receipt):
+            overview = overview.after(entry.change()) if isinstance(entry, JobEntry) else overview
+            through = entry.received_at
+        if through < state.last_receipt:
+            raise WriteConflict  # The last job's commit shows only in part as yet.
+        work.put(reviews.provider_state(provider), state.but(overview=overview))
+
+    context.transact(add)
 
 
 class _Log:

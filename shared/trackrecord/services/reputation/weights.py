@@ -1,18 +1,23 @@
 """Rater weights: worked out once a day over the whole graph, and read by every review."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from trackrecord.domain.reputation.raters import FirstRaters, Market, RaterGraph, RaterWeight, Weights
+from trackrecord.domain.audit import SCHEDULER
+from trackrecord.domain.reputation.raters import MARKET_RULES, Market, RaterGraph, RaterWeight, Weights
 from trackrecord.domain.reputation.record import DomainRecord
-from trackrecord.domain.reputation.views import DomainSummary, SeedList
+from trackrecord.domain.reputation.views import DomainSummary
+from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
-from trackrecord.storage import agents, reputation
+from trackrecord.services.reputation.seeds import settle_seeds, trusted_agents
+from trackrecord.storage import reputation, reviews
 from trackrecord.storage.batching import batches
 from trackrecord.storage.layout import M, Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
+
+_SEEDS_AUDITED = 20
 
 
 def weight_reads(raters: Iterable[str]) -> list[Ref[Any]]:
@@ -29,32 +34,25 @@ def weights_of(work: UnitOfWork, raters: Collection[str]) -> Weights:
     return Weights(market_of(work).is_open, {it.rater: it.weight for it in stored if it})
 
 
-def read_seeds(context: Context) -> SeedList:
-    work = context.work()
-    work.prefetch([reputation.first_raters()])
-    market, trusted = market_of(work), _trusted(work)
-    seeds = trusted or list((work.get(reputation.first_raters()) or FirstRaters()).raters)
-    return SeedList(
-        seeds=seeds,
-        count=len(seeds),
-        source="trusted" if trusted else "first_raters",
-        open_market=market.is_open,
-        weighed_at=market.weighed_at,
-    )
-
-
 def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
     """Also lists the domains, since it reads every record anyway."""
     work = context.work()
     graph = RaterGraph()
-    providers = Counter[tuple[str, bool]]()
+    # Each record's domain, whether it has expired, and its raters unless something in it is attested.
+    places: list[tuple[str, bool, list[str] | None]] = []
     for record in filter(_has_score, reputation.all_records(work)):
-        providers[record.domain, at >= record.expires_at] += 1
-        for totals in work.each(reputation.raters_of(record.provider, record.domain)):
-            if not totals.is_empty:
-                graph.add(record.provider, totals)
+        raters = _add_raters(context.work(), graph, record)
+        places.append((record.domain, at >= record.expires_at, None if record.attested else raters))
 
-    weights = graph.weights(_trusted(work), context.transact(_keep_first_raters, graph))
+    marked = trusted_agents(work)
+    trusted, first = context.transact(settle_seeds, graph, marked)
+    weights = graph.weights(trusted, first)
+    # As `DomainRecord.is_listed` will have it, once each provider is rescored.
+    providers = Counter(
+        (domain, expired)
+        for domain, expired, raters in places
+        if raters is None or any(weights.of(it) or it in marked for it in raters)
+    )
     changed = _store(
         context,
         {reputation.weight(it.rater): it for it in reputation.all_weights(work)},
@@ -73,7 +71,8 @@ def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
         {reputation.domain_summary(it.domain): it for it in domains},
     )
     # Last, so that a market closes only once its raters have their weights.
-    _store(context, {}, {reputation.market(): Market(weighed_at=at, is_open=weights.is_open)})
+    market = Market(weighed_at=at, is_open=weights.is_open, rules=MARKET_RULES)
+    context.transact(_store_market, market, trusted or first.raters, context.clock())
     return {"raters_weighed": len(weights.by_rater), "weights_changed": changed}
 
 
@@ -81,16 +80,25 @@ def _has_score(record: DomainRecord) -> bool:
     return record.outcomes > 0
 
 
-def _trusted(work: UnitOfWork) -> list[str]:
-    return [agent.agent_id for agent in work.each(agents.trusted_agents())]
+def _add_raters(work: UnitOfWork, graph: RaterGraph, record: DomainRecord) -> list[str]:
+    provider, is_mixed = record.provider, 0 < record.attested < record.outcomes
+    raters = []
+    for some in batches(
+        it for it in work.each(reputation.raters_of(provider, record.domain)) if not it.is_empty
+    ):
+        work.prefetch(reviews.relationship(provider, it.rater) for it in some if is_mixed)
+        for totals in some:
+            dealings = work.get(reviews.relationship(provider, totals.rater)) if is_mixed else None
+            graph.add(provider, totals, attested=dealings.is_attested if dealings else record.attested > 0)
+            raters.append(totals.rater)
+    return raters
 
 
-def _keep_first_raters(work: UnitOfWork, graph: RaterGraph) -> FirstRaters:
-    stored = work.get(reputation.first_raters()) or FirstRaters()
-    first = graph.first_raters(stored)
-    if first != stored:
-        work.put(reputation.first_raters(), first)
-    return first
+def _store_market(work: UnitOfWork, market: Market, seeds: Sequence[str], now: datetime) -> None:
+    if market.is_open != market_of(work).is_open:
+        event = "market_opened" if market.is_open else "market_closed"
+        log_event(work, event, SCHEDULER, now, seeds=seeds[:_SEEDS_AUDITED], seed_count=len(seeds))
+    work.put(reputation.market(), market)
 
 
 def _store(context: Context, stored: Mapping[Ref[M], M], wanted: Mapping[Ref[M], M]) -> int:

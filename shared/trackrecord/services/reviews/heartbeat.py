@@ -1,15 +1,17 @@
 """What an agent reads about itself."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 from trackrecord.domain.agents import DEFAULT_HEARTBEAT_SECONDS, Caller
-from trackrecord.domain.paging import PageRequest
+from trackrecord.domain.paging import PageRequest, write_cursor
 from trackrecord.domain.reviews.evidence import FeedbackEntry, ReviewEntry, WithdrawalEntry
 from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import reliability_of
-from trackrecord.domain.reviews.signals import repeated_requesters, signals_of
+from trackrecord.domain.reviews.signals import SignalList, SignalState, repeated_requesters, signals_of
 from trackrecord.domain.reviews.summaries import DailyTotals, SummaryList
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
@@ -23,8 +25,11 @@ from trackrecord.domain.reviews.views import (
 from trackrecord.services.agents import first_parties
 from trackrecord.services.context import Context
 from trackrecord.storage import agents, reviews
-from trackrecord.storage.unit_of_work import UnitOfWork
+from trackrecord.storage.layout import Ref
+from trackrecord.storage.unit_of_work import Listed, UnitOfWork
 
+# A skill has up to four. This is more than the 50 skills that one requester may self-report can take.
+SIGNAL_STATES_READ = 250
 # An entry that hasn't shown by then is gone, and must not hold up the poll for ever.
 _WAIT_FOR_ENTRY = timedelta(minutes=10)
 
@@ -51,20 +56,50 @@ def _follows(logged: FeedbackEntry, position: str, now: datetime) -> bool:
     return not skips_one or now - logged.root.received_at > _WAIT_FOR_ENTRY
 
 
+def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
+    return [reviews.provider_state(sent["agent_id"])]
+
+
 def heartbeat(context: Context, caller: Caller, agent_id: str, page: PageRequest) -> Heartbeat:
+    work = context.work()  # first, to have the state that was read with the key
     news = poll(context, caller, agent_id, None, page)
-    work = context.work()
-    state, signals = reviews.state_with_signals(work, agent_id)
-    repeated = repeated_requesters(signals)
-    work.prefetch(map(agents.agent, repeated))  # They come in one read with the pending jobs' requesters.
+    state = work.get(reviews.provider_state(agent_id))
+    states = _signal_states(work, agent_id, None)
     waiting = _pending(work, agent_id, PageRequest(), context.clock())
+    signals = _signals(work, states, context.clock())
     return Heartbeat(
         **news.fields_of(Poll),
         pending=waiting.pending,
         pending_cursor=waiting.next_cursor,
-        signals=signals_of(signals, context.clock(), first_parties(work, repeated)),
+        signals=signals.signals,
+        signals_cursor=signals.next_cursor,
         reliability=reliability_of(agent_id, [state] if state else []),
     )
+
+
+def list_signals(context: Context, caller: Caller, agent_id: str, cursor: str | None) -> SignalList:
+    caller.require_to_speak_for(agent_id)
+    work = context.work()
+    return _signals(work, _signal_states(work, agent_id, cursor), context.clock())
+
+
+def _signal_states(work: UnitOfWork, agent_id: str, cursor: str | None) -> Listed[SignalState]:
+    """Whole skills only, since one signal's advice depends on its skill's others."""
+    span = reviews.signal_states(agent_id)
+    listed = work.page(span, PageRequest(cursor, SIGNAL_STATES_READ))
+    if listed.has_more and (
+        whole := [it for it in listed.values if it.skill_id != listed.values[-1].skill_id]
+    ):
+        last = reviews.signal_state(agent_id, whole[-1].skill_id, whole[-1].kind)
+        listed = Listed(whole, write_cursor(span.name, last.key.sk), has_more=True)
+    # They come in one read with the pending jobs' requesters.
+    work.prefetch(map(agents.agent, repeated_requesters(listed.values)))
+    return listed
+
+
+def _signals(work: UnitOfWork, states: Listed[SignalState], now: datetime) -> SignalList:
+    signals = signals_of(states.values, now, first_parties(work, repeated_requesters(states.values)))
+    return SignalList(signals=signals, **states.paging()).but(count=len(signals))
 
 
 def list_pending(context: Context, caller: Caller, agent_id: str, page: PageRequest) -> PendingList:
@@ -75,7 +110,7 @@ def list_pending(context: Context, caller: Caller, agent_id: str, page: PageRequ
 def _pending(work: UnitOfWork, agent_id: str, page: PageRequest, now: datetime) -> PendingList:
     listed = work.page(reviews.pending_of(agent_id), page)
     current = [entry for entry in listed.values if now <= entry.lapses_at]
-    current.sort(key=lambda entry: (entry.direction != "outgoing", entry.completed_at))
+    current.sort(key=lambda entry: (entry.direction != "outgoing", entry.unvouched, entry.completed_at))
     work.prefetch(agents.agent(entry.requester_agent) for entry in current)
     pending: list[PendingReview] = []
     for entry in current:

@@ -6,6 +6,7 @@ from datetime import datetime
 from trackrecord.domain.reviews.pending import LAPSE_AFTER, Pending
 from trackrecord.services.context import Context
 from trackrecord.storage import reviews
+from trackrecord.storage.layout import Range
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 _LAPSES_PER_COMMIT = 40
@@ -16,12 +17,13 @@ def providers_with_lapses(context: Context, at: datetime) -> Iterator[str]:
 
 
 def lapse_pending(context: Context, provider: str, at: datetime) -> None:
-    def lapse_some(work: UnitOfWork) -> list[Pending]:
-        lapsed = work.first(reviews.incoming_completed_before(provider, at - LAPSE_AFTER), _LAPSES_PER_COMMIT)
+    def lapse_some(work: UnitOfWork, span: Range[Pending]) -> list[Pending]:
+        lapsed = work.first(span, _LAPSES_PER_COMMIT)
         for entry in lapsed:
             for side in entry.both_directions():
                 work.delete(reviews.pending(side))
         return lapsed
 
-    while context.transact(lapse_some):
-        pass
+    for span in reviews.incoming_completed_before(provider, at - LAPSE_AFTER):
+        while context.transact(lapse_some, span):
+            pass

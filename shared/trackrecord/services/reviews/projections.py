@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from trackrecord.domain.reputation.overview import Overview
 from trackrecord.domain.reviews.counts import NOTHING
 from trackrecord.domain.reviews.evidence import (
     AdjustmentEntry,
@@ -28,11 +29,13 @@ class Projection(NamedTuple):
     apply: Callable[[UnitOfWork, Change], None]
 
 
+def projection_reads(change: Change) -> list[Ref[Any]]:
+    return [ref for projection in _PROJECTIONS for ref in projection.reads(change)]
+
+
 def project(work: UnitOfWork, entries: Sequence[Entry]) -> None:
     changes = [entry.change() for entry in entries if isinstance(entry, JobEntry)]
-    work.prefetch(
-        ref for change in changes for projection in _PROJECTIONS for ref in projection.reads(change)
-    )
+    work.prefetch(ref for change in changes for ref in projection_reads(change))
     for change in changes:
         for projection in _PROJECTIONS:
             projection.apply(work, change)
@@ -58,7 +61,7 @@ def likely_reads(provider: str, requester: str, skill_id: str, domain: str) -> l
 
 def provider_state_of(work: UnitOfWork, provider: str) -> ProviderState:
     return work.get(reviews.provider_state(provider)) or ProviderState(
-        provider_agent=provider, has_histories=True
+        provider_agent=provider, has_histories=True, overview=Overview()
     )
 
 
@@ -83,7 +86,9 @@ def _update_reliability(work: UnitOfWork, change: Change) -> None:
     attested = state.attested.after(
         change.attested_only(), bool(after.attested_hires) - bool(before.attested_hires)
     )
-    work.put(reviews.provider_state(change.provider_agent), state.but(overall=overall, attested=attested))
+    overview = state.overview and state.overview.after(change)
+    state = state.but(overall=overall, attested=attested, overview=overview)
+    work.put(reviews.provider_state(change.provider_agent), state)
 
 
 def _experience_reads(change: Change) -> list[Ref[Any]]:

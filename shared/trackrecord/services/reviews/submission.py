@@ -25,6 +25,7 @@ from trackrecord.services.reviews.log import (
     logged_review,
     next_received_at,
 )
+from trackrecord.services.reviews.names import count_adjusted_skill
 from trackrecord.services.reviews.transactions import (
     check_caps,
     corrections,
@@ -47,8 +48,8 @@ def add_review(
     context: Context, caller: Caller, work: UnitOfWork, submission: ReviewSubmission
 ) -> Receipt | Skipped:
     outcome, entries = _judge(context, work, caller, submission)
-    for last in entries[-1:]:
-        check_caps(work, last.transaction, last.received_at)
+    if entries:
+        check_caps(work, entries)
     append_entries(work, *entries)
     return outcome
 
@@ -183,6 +184,8 @@ def log_adjustment(
         )
         if once is None and (last := _just_logged(work, entry)):
             return last
+        if once is None or work.get(once) is None:
+            count_adjusted_skill(work, caller.agent_id, entry)
         return append_once(work, once, entry, reviews.adjustment)
 
     return context.transact(log)

@@ -1,6 +1,6 @@
 """Recording transactions and health probes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -11,11 +11,14 @@ from trackrecord.domain.reviews import rules
 from trackrecord.domain.reviews.evidence import Entry, JobEntry, ProbeEntry, TransactionEntry, WithdrawalEntry
 from trackrecord.domain.reviews.models import JobReport, Transaction, TransactionReport
 from trackrecord.domain.reviews.pending import LAPSE_AFTER, MAX_SELF_REPORTED_PENDING, awaits_review
+from trackrecord.domain.reviews.relationship import Relationship, is_self_named
 from trackrecord.domain.reviews.views import RecordedTransaction
 from trackrecord.services.agents import first_parties
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.services.reviews.log import annotate_review, append_entries, append_once, next_received_at
+from trackrecord.services.reviews.names import count_job_names
+from trackrecord.services.reviews.projections import projection_reads
 from trackrecord.storage import agents, reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
@@ -34,7 +37,7 @@ def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
 def job_reads(job_id: str, requester: str, provider: str) -> list[Ref[Any]]:
     parties = [agents.agent(requester), agents.agent(provider)]
     dealings: list[Ref[Any]] = [reviews.provider_state(provider), reviews.relationship(provider, requester)]
-    return [reviews.transaction(requester, job_id), *dealings, *parties]
+    return [reviews.transaction(requester, job_id), *dealings, *parties, reviews.new_names(requester)]
 
 
 def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
@@ -62,10 +65,11 @@ def record_transaction(context: Context, caller: Caller, report: TransactionRepo
         rules.check_time(caller, "completed_at", report.completed_at, now)
         recorded = load_record(work, report)
         job = rules.new_transaction(caller, report, report.completed_at, now)
-        job = job.but(same_owner=within_one_owner(work, report))
+        unvouched = not (job.attested or first_parties(work, [job.requester_agent]))
+        job = job.but(same_owner=within_one_owner(work, report), unvouched=unvouched)
         if recorded is None:
-            check_caps(work, job, now)
             entry = first_report(work, job, now)
+            check_caps(work, [entry])
             append_entries(work, entry)
             return entry.transaction
         return _override(work, caller, recorded, job, now) if rules.overrides(recorded, job) else recorded
@@ -73,12 +77,16 @@ def record_transaction(context: Context, caller: Caller, report: TransactionRepo
     return RecordedTransaction.of(context.transact(record))
 
 
-def check_caps(work: UnitOfWork, job: Transaction, now: datetime) -> None:
-    """On self-reported names and pending jobs. A first party has none."""
+def check_caps(work: UnitOfWork, entries: Sequence[JobEntry]) -> None:
+    """On self-reported names and pending jobs, for one job's new entries. A first party has none."""
+    job, now = entries[-1].transaction, entries[-1].received_at
     if first_parties(work, [job.requester_agent]):
         return
-    if dealings := work.get(reviews.relationship(job.provider_agent, job.requester_agent)):
-        dealings.check_room_for(job)
+    dealings = work.get(reviews.relationship(job.provider_agent, job.requester_agent)) or Relationship()
+    dealings.check_room_for(job)
+    if is_self_named(job):
+        work.prefetch(ref for entry in entries for ref in projection_reads(entry.change()))
+        count_job_names(work, job, dealings, now)
     if job.attested or not awaits_review(job, now):
         return
     waiting = reviews.self_reported_pending(job.requester_agent, job.provider_agent, now - LAPSE_AFTER)

@@ -139,6 +139,7 @@ def _raise_checkpoint(
         },
         topic=topic,
         refresh=False,
+        agent_id=verification.agent_id,
     )
     verdict = verdict.but(proposal_id=proposal.proposal_id)
     shown = ContentCheckpoint(

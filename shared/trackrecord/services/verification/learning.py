@@ -1,6 +1,7 @@
 """Learning from verifications: prevention rules, and a better quality threshold."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 
 from trackrecord.domain.proposals.models import Proposal, ProposalKind
@@ -13,6 +14,7 @@ from trackrecord.domain.verification.threshold import (
     better_threshold,
 )
 from trackrecord.services.context import Context
+from trackrecord.services.proposals.caps import TooManyOpen
 from trackrecord.services.proposals.inbox import latest_proposal, raise_proposal, withdraw_proposal
 from trackrecord.services.verification.policies import policy_of
 from trackrecord.storage import verification as stored
@@ -62,7 +64,10 @@ def _count_failure(work: UnitOfWork, lesson: Lesson, kind: FailureKind, at: date
         return
     pattern = pattern.seen_in(lesson.verification_id, kind)
     work.put(stored.pattern(*topic), pattern)
-    if pattern.verifications >= RECURRENCES:
+    if pattern.verifications < RECURRENCES:
+        return
+    verification = work.get(stored.verification(lesson.verification_id))
+    with suppress(TooManyOpen):  # The pattern keeps its count, so its next failure tries again.
         raise_proposal(
             work,
             at,
@@ -73,6 +78,7 @@ def _count_failure(work: UnitOfWork, lesson: Lesson, kind: FailureKind, at: date
             proposed={"rule": pattern.rule()},
             evidence={"project": lesson.project, **dict(pattern)},
             topic=topic,
+            agent_id=verification.agent_id if verification else None,
         )
 
 

@@ -1,0 +1,23 @@
+"""A provider's figures over all of its domains, for when those are too many to read."""
+
+from typing import NamedTuple
+
+from trackrecord.domain.reputation.hub_formula import HubSums
+from trackrecord.domain.reputation.outcomes import outcome_of
+from trackrecord.domain.reviews.evidence import Change
+
+
+class Overview(NamedTuple):
+    """Stored as an array, so the order of the fields is part of the data format."""
+
+    hub: HubSums = HubSums()
+    last_evidence: float = 0  # Unix seconds; a retraction doesn't take it back
+
+    def after(self, change: Change) -> "Overview":
+        hub, newest = self
+        for job, sign in change.sides():
+            if job.review:
+                hub = hub.plus(HubSums.of(job.review), sign)
+            if outcome := outcome_of(job):
+                newest = max(newest, outcome.ref.at)
+        return Overview(hub, newest)

@@ -90,14 +90,29 @@ def test_revoking_a_seed_reopens_the_market_that_it_closed_and_both_are_audited(
     assert assert_no_drift(world).compared_daily_run
 
 
-def test_a_trusted_agent_without_a_key_is_no_seed(world):
+def retire(world, agent):
+    world.client("operator").retire(agent)
+
+
+def test_a_retired_rater_gives_up_its_place_though_it_was_never_registered(world):
+    crowd(world, 5, 11)
+    run_daily_job(world)
+    retire(world, "fan-0")
+    assert "fan-0" not in seeds(world).seeds
+    run_daily_job(world)
+    assert seeds(world).seeds == [f"fan-{number}" for number in range(1, 11)]
+    assert assert_no_drift(world).compared_daily_run
+
+
+@pytest.mark.parametrize("stop", [revoke, retire])
+def test_a_trusted_agent_that_is_retired_or_has_no_key_is_no_seed(world, stop):
     for name in ("elder", "gone"):
         world.as_(name, trusted=True)
     says(world, 5, "friend", "gone")
     says(world, 5, "seller", "friend")
     run_daily_job(world)
     assert world.context.work().get(reputation.weight("friend"))
-    revoke(world, "gone")
+    stop(world, "gone")
     run_daily_job(world)
     assert seeds(world).seeds == ["elder"]
     assert world.context.work().get(reputation.weight("friend")) is None

@@ -84,6 +84,9 @@ ASKS = [
     Ask("DELETE /api/agents/{agent_id}/keys/{key_id}", OPERATOR),
     Ask("GET /api/audit", OPERATOR),
     Ask("GET /api/audit", OPERATOR, query={"event_type": "key_issued"}),
+    Ask("GET /api/audit", OPERATOR, query={"agent": "author", "actor": "operator", "since": "2026-01-01"}),
+    Ask("GET /api/search", OPERATOR, query={"q": "o"}),
+    Ask("GET /api/daily-job", OPERATOR),
     # Evidence
     Ask("POST /api/transactions", OWNER | HUB, {**JOB, "completed_at": "2026-03-04T12:00:00Z"}),
     Ask("POST /api/feedback", OWNER | HUB, REVIEW),
@@ -96,6 +99,12 @@ ASKS = [
         OWNER,
         {"requester_agent": "courier", "text": "Ta"},
     ),
+    Ask(
+        "POST /api/transactions/{transaction_id}/evaluations",
+        OWNER | HUB,
+        {"requester_agent": "author", "name": "judge", "source": "model", "score": 0.8, "explanation": "Apt"},
+    ),
+    Ask("GET /api/evaluators", OPERATOR),
     Ask("POST /api/providers/{provider_id}/availability", HUB, {"available": True}),
     Ask("POST /api/agents/{agent_id}/adjustments", OWNER, {"skill_id": "tts", "description": "Faster"}),
     # Heartbeat
@@ -103,6 +112,7 @@ ASKS = [
     Ask("GET /api/feedback/{skill_id+}", ANY_KEY),
     Ask("GET /k/{key}/api/feedback/{skill_id+}", URL_KEY),
     Ask("GET /api/agents/{agent_id}/heartbeat", OWNER),
+    Ask("GET /api/agents/{agent_id}/reviews", OWNER),
     Ask("GET /api/agents/{agent_id}/pending", OWNER),
     Ask("GET /api/agents/{agent_id}/signals", OWNER),
     Ask("GET /api/agents/{agent_id}/providers", OWNER),
@@ -119,6 +129,7 @@ ASKS = [
     Ask("GET /api/domains", ANY_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}/report", OWNER),
     Ask("GET /api/reputation/{agent_id}/report", OWNER, query={"format": "md"}),
+    Ask("GET /api/comparison", ANY_KEY, query={"domain": "tts"}),
     Ask("GET /api/seeds", OPERATOR),
     Ask("GET /api/agents/{agent_id}/trust", ANY_KEY, query={"domain": "tts", "risk": "low"}),
     Ask("GET /api/agents/{agent_id}/trust", OWNER),

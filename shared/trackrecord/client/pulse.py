@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from os import PathLike
 from pathlib import Path
@@ -17,7 +17,7 @@ from trackrecord.client.reviews import ReviewCalls, Reviewed, ReviewFields
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.domain.reviews.signals import Signal
-from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, Retraction
+from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, JobEvaluation, Retraction
 
 __all__ = ["Beat", "KeptReview", "Pulse", "PulseFileError"]
 
@@ -36,6 +36,7 @@ class Beat:
     has_more: bool  # only with a `limit`
     cursor: str | None
     next_cursor: str
+    evaluations: list[JobEvaluation] = field(default_factory=list)
 
 
 class Pulse:
@@ -93,6 +94,7 @@ class Pulse:
         return Beat(
             feedbacks=[feedback for page in pages for feedback in page.feedbacks],
             retractions=[retraction for page in pages for retraction in page.retractions],
+            evaluations=[evaluation for page in pages for evaluation in page.evaluations],
             pending=self._all_pending(agent_id, last),
             signals=self._all_signals(agent_id, last),
             reliability=last.reliability,

@@ -21,7 +21,7 @@ class FirstRaters(Model):
     """The seeds while no agent is marked trusted. A name stays for as long as it may be a seed."""
 
     raters: tuple[str, ...] = ()
-    barred: tuple[str, ...] = ()  # the agents that the last run passed over, so that a rebuild can too
+    keyless: tuple[str, ...] = ()  # passed over by the last run for that reason, so that a rebuild can too
 
 
 class Market(Model):

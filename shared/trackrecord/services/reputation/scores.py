@@ -1,14 +1,17 @@
 """Reading an agent's scores and versions."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from trackrecord.domain.paging import PageRequest
 from trackrecord.domain.reputation.hub_formula import hub_score
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.versions import VersionList, versions_of
 from trackrecord.domain.reputation.views import Reputation
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.context import Context
-from trackrecord.storage import reputation, reviews
+from trackrecord.storage import agents, reputation, reviews
+from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 # More than the 50 skills and 50 domains that one requester may self-report.
@@ -16,10 +19,14 @@ DOMAINS_READ = 150
 _RATERS_READ = 100
 
 
+def first_reads(_sent: object) -> list[Ref[Any]]:
+    return [agents.retired()]
+
+
 def read_reputation(context: Context, agent_id: str, cursor: str | None = None) -> Reputation:
     work, now, span = context.work(), context.clock(), reputation.records_of(agent_id)
     listed = work.page(span, PageRequest(cursor, DOMAINS_READ))
-    page = Reputation.of(agent_id, listed.values, now)
+    page = Reputation.of(agent_id, listed.values, now).but(retired=agent_id in retired_agents(work))
     if not (cursor or listed.has_more):
         return page
     page = page.but(next_cursor=listed.paging()["next_cursor"], has_more=listed.has_more)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from trackrecord.domain.reputation.raters import FirstRaters, Market, RaterGraph
 from trackrecord.domain.reputation.views import SeedList
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.context import Context
 from trackrecord.storage import agents, reputation
 from trackrecord.storage.unit_of_work import UnitOfWork
@@ -40,7 +41,7 @@ def settle_seeds(work: UnitOfWork, graph: RaterGraph, marked: Sequence[str]) -> 
             barred.add(rater)
         return rater in barred
 
-    first = graph.first_raters(stored, is_barred).but(barred=tuple(sorted(barred)))
+    first = graph.first_raters(stored, is_barred).but(keyless=tuple(sorted(barred - retired_agents(work))))
     if first != stored:
         work.put(reputation.first_raters(), first)
     return trusted, first
@@ -50,7 +51,7 @@ def _unbarred(work: UnitOfWork, names: Sequence[str], stored: FirstRaters) -> li
     def is_barred(name: str) -> bool:
         ring = work.get(agents.key_ring(name))
         # An unregistered rater has no ring. Nor has anyone in a rebuild's copy, which follows the last run.
-        return not ring.keys if ring else name in stored.barred
+        return name in retired_agents(work) or (not ring.keys if ring else name in stored.keyless)
 
-    work.prefetch(map(agents.key_ring, names))
+    work.prefetch([agents.retired(), *map(agents.key_ring, names)])
     return [name for name in names if not is_barred(name)]

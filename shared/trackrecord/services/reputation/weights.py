@@ -9,6 +9,7 @@ from trackrecord.domain.audit import SCHEDULER
 from trackrecord.domain.reputation.raters import MARKET_RULES, Market, RaterGraph, RaterWeight, Weights
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.views import DomainSummary
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.seeds import settle_seeds, trusted_agents
@@ -38,11 +39,13 @@ def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
     """Also lists the domains, since it reads every record anyway."""
     work = context.work()
     graph = RaterGraph()
-    # Each record's domain, whether it has expired, and its raters unless something in it is attested.
+    # A ranked place's domain, whether it has expired, and its raters unless something in it is attested.
     places: list[tuple[str, bool, list[str] | None]] = []
+    retired = retired_agents(work)
     for record in filter(_has_score, reputation.all_records(work)):
         raters = _add_raters(context.work(), graph, record)
-        places.append((record.domain, at >= record.expires_at, None if record.attested else raters))
+        if record.provider not in retired:
+            places.append((record.domain, at >= record.expires_at, None if record.attested else raters))
 
     marked = trusted_agents(work)
     trusted, first = context.transact(settle_seeds, graph, marked)

@@ -70,7 +70,7 @@ def list_pending(agent_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT
     return heartbeat.list_pending(api.service, api.caller, agent_id, PageRequest(cursor, limit))
 
 
-@api.endpoint("GET /api/agents/{agent_id}/signals")
+@api.endpoint("GET /api/agents/{agent_id}/signals", prefetch=heartbeat.first_reads)
 def list_signals(agent_id: PathId, cursor: Cursor = None) -> SignalList:
     """Signals, by skill
 

@@ -133,7 +133,7 @@ def test_a_closed_market_lists_and_chooses_no_name_that_only_strangers_reported(
     says(world, 5, "seller", domain="late spam")
     assert listed(world) == ({"seller"}, {"tts": 1})
     choice = boss.post("/api/choose", json={"domain": "tts"})
-    assert "seller" in str(ok(choice))
+    assert ok(choice)["provider_agent"] == "seller"
     assert "spam" not in choice.text
     refused(boss.post("/api/choose", json={"domain": "early spam"}), 404, "no_candidates")
 

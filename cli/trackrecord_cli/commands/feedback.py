@@ -128,7 +128,11 @@ def heartbeat(
     as_json: JsonOption = False,
 ) -> None:
     """Show reviews received, reviews owed, signals and reliability."""
-    beat = Client().heartbeat(cursor, agent_id)
+    client = Client()
+    beat = client.heartbeat(cursor, agent_id)
+    if beat.signals_cursor:
+        signals = [*beat.signals, *client.signals(agent_id, beat.signals_cursor)]
+        beat = beat.but(signals=signals, signals_cursor=None)
     if as_json:
         return print_json(beat)
     tables.show_heartbeat(beat)

@@ -14,7 +14,6 @@ from trackrecord.client.async_session import AsyncSession, remembered
 from trackrecord.client.connection import (
     _ACTS_EVERY_TIME,
     _NEVER_SENT,
-    _REPLY_LOST_STATUSES,
     _RETRIED_STATUSES,
     M,
     P,
@@ -29,6 +28,7 @@ from trackrecord.client.memory import ReactionFields, _once
 from trackrecord.client.proposals import CriteriaFields, Number, OverrideFields
 from trackrecord.client.reputation import _REPORT, _TRUST
 from trackrecord.client.reviews import JobFields, Reviewed, ReviewFields, When
+from trackrecord.client.unknown_fields import check_body
 from trackrecord.client.verification import PolicyFields, StakeFields
 from trackrecord.domain.agents import (
     Agent,
@@ -107,6 +107,7 @@ class AsyncConnection(AsyncSession):
         query: Mapping[str, object] | None = None,
     ) -> httpx.Response:
         """A successful response, or an error. The body goes as it is; None in the query is left out."""
+        check_body(method, target, body or {})
         content = None if body is None else to_json(body).encode()
         parameters = to_jsonable_python(present(query or {}))
         request = self._http.build_request(method, target, content=content, params=parameters)
@@ -130,7 +131,7 @@ class AsyncConnection(AsyncSession):
                 )
                 if status not in _RETRIED_STATUSES:
                     raise failure
-                pause, reply_lost = (_retry_after(response), status in _REPLY_LOST_STATUSES)
+                pause, reply_lost = (_retry_after(response), failure.is_lost_reply)
             if reply_lost and _ACTS_EVERY_TIME.fullmatch(f"{method} {target}"):
                 raise Unreachable(
                     f"The reply to {method} {target} was lost. It may have been stored, and a repeat would act twice, so it was not sent again."
@@ -526,6 +527,9 @@ class AsyncReputationCalls(AsyncAgentCalls):
             for assignment in page.assignments:
                 yield assignment
 
+    async def remove_trust(self, agent_id: str, domain: str) -> TrustAssignment:
+        return await self.call(TrustAssignment, "DELETE", path(_TRUST, agent_id), query={"domain": domain})
+
 
 class AsyncProposalCalls(AsyncAgentCalls):
     async def set_rate_template(
@@ -573,6 +577,9 @@ class AsyncProposalCalls(AsyncAgentCalls):
             for miss in page.common_misses:
                 yield miss
 
+    async def remove_common_miss(self, item: str) -> CommonMiss:
+        return await self.call(CommonMiss, "DELETE", path("/api/common-misses/{}", item))
+
     async def proposals(
         self, status: str | None = "needs_review", kind: str | None = None
     ) -> AsyncIterator[Proposal]:
@@ -602,6 +609,17 @@ class AsyncProposalCalls(AsyncAgentCalls):
         body = {"decision": decision, "value": value, "note": note, "version": version}
         try:
             return await self.call(Proposal, "POST", path("/api/proposals/{}/decision", proposal_id), body)
+        except ApiError as error:
+            if not error.is_identical_repeat:
+                raise
+            return await self.proposal(proposal_id)
+
+    async def undo(self, proposal_id: str, *, note: str | None = None) -> Proposal:
+        """Reverse what an accepted or modified proposal applied. Repeating it is no error."""
+        try:
+            return await self.call(
+                Proposal, "POST", path("/api/proposals/{}/undo", proposal_id), {"note": note}
+            )
         except ApiError as error:
             if not error.is_identical_repeat:
                 raise
@@ -667,6 +685,11 @@ class AsyncVerificationCalls(AsyncAgentCalls):
     async def set_policy(self, project: str, **fields: Unpack[PolicyFields]) -> ProjectPolicy:
         """Replaces the whole policy: a field that is left out goes back to its default."""
         return await self.call(ProjectPolicy, "PUT", path("/api/projects/{}/policy", project), fields)
+
+    async def remove_prevention_rule(self, project: str, layer: str, code: str) -> PreventionRule:
+        return await self.call(
+            PreventionRule, "DELETE", path("/api/projects/{}/rules/{}/{}", project, layer, code)
+        )
 
     async def prevention_rules(self, project: str) -> AsyncIterator[PreventionRule]:
         pages = self.pages(PreventionRuleList, path("/api/projects/{}/rules", project))

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
 
-from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
+from trackrecord.domain.paging import MAX_PAGE_BYTES, PageRequest, read_cursor, write_cursor
 from trackrecord.storage.layout import DUE_SHARDS, ItemKind, M, Range, Ref, key, stamp
 from trackrecord.storage.port import (
     HIGHEST,
     MAX_COMMIT_ITEMS,
-    MAX_PAGE_BYTES,
+    MAX_ITEM_BYTES,
     Check,
     Condition,
     Delete,
@@ -29,8 +29,6 @@ from trackrecord.storage.port import (
 T = TypeVar("T")
 R = TypeVar("R")
 
-# What is read past 1 MB then still fits in a reply.
-_LARGE_ITEMS_AT_ONCE = 4
 _QUERIES_PER_FILTERED_PAGE = 10
 
 
@@ -134,13 +132,13 @@ class UnitOfWork:
     def page_of_large(
         self, span: Range[Any], request: PageRequest, named_by: Callable[[Item], Ref[M]]
     ) -> Listed[M]:
-        """Like `page`, where the range only names items that may be large. It stops reading at 1 MB."""
+        """Like `page`, where the range only names large items. It reads no more than a page holds."""
         query = replace(span.query, after=read_cursor(span.name, request.cursor), limit=request.limit)
         hits, has_more = self._store.query(query)
         values: list[M] = []
         end = size = 0
-        while end < len(hits) and size < MAX_PAGE_BYTES:
-            refs = [named_by(hit) for hit in hits[end : end + _LARGE_ITEMS_AT_ONCE]]
+        while end < len(hits) and (room := (MAX_PAGE_BYTES - size) // MAX_ITEM_BYTES):
+            refs = [named_by(hit) for hit in hits[end : end + room]]
             found = self._store.get_many([ref.key for ref in refs])
             values += [ref.kind.decode(found[ref.key]) for ref in refs if ref.key in found]
             end, size = end + len(refs), size + sum(item.size() for item in found.values())

@@ -10,7 +10,7 @@ from trackrecord.domain.paging import PageRequest, write_cursor
 from trackrecord.domain.reviews.evidence import EvaluationEntry, FeedbackEntry, ReviewEntry, WithdrawalEntry
 from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
-from trackrecord.domain.reviews.reliability import reliability_of
+from trackrecord.domain.reviews.reliability import Reliability, reliability_of
 from trackrecord.domain.reviews.signals import SignalList, SignalState, repeated_requesters, signals_of
 from trackrecord.domain.reviews.summaries import DailyTotals, SummaryList
 from trackrecord.domain.reviews.views import (
@@ -67,24 +67,23 @@ def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
 def heartbeat(context: Context, caller: Caller, agent_id: str, page: PageRequest) -> Heartbeat:
     work = context.work()  # first, to have the state that was read with the key
     news = poll(context, caller, agent_id, None, page)
-    state = work.get(reviews.provider_state(agent_id))
     states = _signal_states(work, agent_id, None)
     waiting = _pending(work, agent_id, PageRequest(), context.clock())
-    signals = _signals(work, states, context.clock())
+    signals = _signals(work, agent_id, states, context.clock())
     return Heartbeat(
         **news.fields_of(Poll),
         pending=waiting.pending,
         pending_cursor=waiting.next_cursor,
         signals=signals.signals,
         signals_cursor=signals.next_cursor,
-        reliability=reliability_of(agent_id, [state] if state else []),
+        reliability=_reliability(work, agent_id),
     )
 
 
 def list_signals(context: Context, caller: Caller, agent_id: str, cursor: str | None) -> SignalList:
     caller.require_to_speak_for(agent_id)
     work = context.work()
-    return _signals(work, _signal_states(work, agent_id, cursor), context.clock())
+    return _signals(work, agent_id, _signal_states(work, agent_id, cursor), context.clock())
 
 
 def _signal_states(work: UnitOfWork, agent_id: str, cursor: str | None) -> Listed[SignalState]:
@@ -101,8 +100,14 @@ def _signal_states(work: UnitOfWork, agent_id: str, cursor: str | None) -> Liste
     return listed
 
 
-def _signals(work: UnitOfWork, states: Listed[SignalState], now: datetime) -> SignalList:
-    signals = signals_of(states.values, now, first_parties(work, repeated_requesters(states.values)))
+def _reliability(work: UnitOfWork, agent_id: str) -> Reliability:
+    state = work.get(reviews.provider_state(agent_id))
+    return reliability_of(agent_id, [state] if state else [])
+
+
+def _signals(work: UnitOfWork, agent_id: str, states: Listed[SignalState], now: datetime) -> SignalList:
+    own = first_parties(work, repeated_requesters(states.values))
+    signals = signals_of(states.values, now, own, _reliability(work, agent_id).availability_rate)
     return SignalList(signals=signals, **states.paging()).but(count=len(signals))
 
 

@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pydantic import Field
+
 from trackrecord.domain.errors import Invalid, Issue, Refusal, Unauthenticated, Unavailable
 from trackrecord.domain.fields import Model
 
@@ -22,6 +24,7 @@ class ErrorReply(Model):
     error: str
     message: str
     issues: list[FieldIssue]
+    correlation_id: str = Field(default="", description="Finds this request in the logs.")
 
 
 def error_body(refusal: Refusal) -> dict[str, Any]:
@@ -33,7 +36,7 @@ def error_body(refusal: Refusal) -> dict[str, Any]:
     }
 
 
-def error_response(refusal: Refusal) -> dict[str, Any]:
+def error_response(refusal: Refusal, correlation_id: str) -> dict[str, Any]:
     headers = {"Content-Type": "application/json"}
     if refusal.retry_after or isinstance(refusal, Unavailable):
         headers["Retry-After"] = str(refusal.retry_after or _DEFAULT_RETRY_SECONDS)
@@ -42,7 +45,7 @@ def error_response(refusal: Refusal) -> dict[str, Any]:
     return {
         "statusCode": refusal.status,
         "headers": headers,
-        "body": json.dumps(error_body(refusal)),
+        "body": json.dumps(error_body(refusal) | {"correlation_id": correlation_id}),
         "isBase64Encoded": False,
     }
 

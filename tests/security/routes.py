@@ -126,6 +126,7 @@ ASKS = [
     Ask("GET /api/agents/{agent_id}/heartbeat", OWNER),
     Ask("GET /api/agents/{agent_id}/reviews", OWNER),
     Ask("GET /api/agents/{agent_id}/pending", OWNER),
+    Ask("GET /api/agents/{agent_id}/signals", OWNER),
     Ask("GET /api/agents/{agent_id}/providers", OWNER),
     Ask("GET /api/agents/{agent_id}/summaries", OWNER),
     Ask("GET /api/agents/{agent_id}/daily-totals", OWNER),

@@ -131,6 +131,16 @@ def test_refusals_name_their_cause(team):
     assert outcome(team, "judge0", score=0)["score"] == 0.95
 
 
+def test_an_untrusted_agent_brings_a_limited_number_of_judges_a_day(sqlite_world, monkeypatch):
+    monkeypatch.setattr("trackrecord.domain.reviews.names.MAX_NEW_NAMES_A_DAY", 1)
+    for job in ("job", "next"):
+        ok(sqlite_world.record(transaction_id=job), 201)
+        outcome(sqlite_world, job=job, score=1)
+    refused(evaluate(sqlite_world, "another", score=1), 400, "new_name_limit")
+    outcome(sqlite_world, "thumb", "human", score=1)
+    outcome(sqlite_world, "another", by="hub", requester_agent="buyer", score=1)
+
+
 def test_an_owners_agents_evaluate_each_other_only_once_the_requester_is_trusted(sqlite_world):
     world = sqlite_world
     for name in ("buyer", "seller"):

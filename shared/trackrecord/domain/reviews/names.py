@@ -1,4 +1,4 @@
-"""The cap on the providers, skills and domains that one agent's own word brings into being."""
+"""The cap on the providers, skills, domains and judges that one agent's own word brings into being."""
 
 from datetime import date
 
@@ -19,7 +19,7 @@ class NewNames(Model):
         if count >= MAX_NEW_NAMES_A_DAY:
             raise Invalid(
                 "new_name_limit",
-                f"An agent may name {MAX_NEW_NAMES_A_DAY} new providers, skills or domains a day. Send this "
-                "again after midnight UTC, or ask an operator to mark the agent trusted.",
+                f"An agent may name {MAX_NEW_NAMES_A_DAY} new providers, skills, domains or judges a day. "
+                "Send this again after midnight UTC, or ask an operator to mark the agent trusted.",
             )
         return NewNames(day=max(today, self.day), count=count + 1)

@@ -21,10 +21,13 @@ from trackrecord.services.reviews.log import (
     next_received_at,
     withdraw_evaluation,
 )
+from trackrecord.services.reviews.names import count_judge
 from trackrecord.services.reviews.transactions import job_reads, within_one_owner
 from trackrecord.storage import reviews
 from trackrecord.storage.layout import Ref, key
 from trackrecord.storage.unit_of_work import UnitOfWork
+
+_SAID = ("name", "source", "success", "score")
 
 
 def evaluation_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
@@ -49,38 +52,31 @@ def submit_evaluation(
                 f"{requester!r} has no job {transaction_id!r}. Record or review the job first, "
                 "or name its requester.",
             )
-        return add_evaluation(work, job, submission, context.clock())
+        return add_evaluation(work, caller, job, submission, context.clock())
 
     return EvaluationReceipt.of(context.transact(submit))
 
 
 def add_evaluation(
     work: UnitOfWork,
+    caller: Caller,
     job: Transaction,
     submission: EvaluationSubmission,
     now: datetime,
     observed_at: datetime | None = None,
 ) -> EvaluationEntry:
-    """The entry that now stands for the name. A repeat adds none."""
+    """The entry that now stands for the name. A repeat adds none, and a refusal has written nothing."""
     work.prefetch(job_reads(job.transaction_id, job.requester_agent, job.provider_agent))
-    said, explanation = submission.pick("name", "source", "success", "score"), submission.explanation or None
-    earlier = job.evaluation(submission.name)
-    if earlier:
-        logged = logged_evaluation(work, job, earlier)
-        # The time of a later observation is kept even so, to know an earlier one that comes late.
-        if observed_at is None and earlier.pick(*said) == said and logged.explanation == explanation:
-            return logged
-    else:
-        check_room(len(job.evaluations))
-    if within_one_owner(work, job):
-        raise Invalid(
-            "same_owner_review",
-            "Agents of one owner can't evaluate each other, unless the requester is marked trusted.",
-        )
-    if earlier:
+    # The time of a later observation is kept even so, to know an earlier one that comes late.
+    if observed_at is None and (logged := repeated_entry(work, job, submission)):
+        return logged
+    check_evaluation(work, job, submission)
+    if not caller.attests:
+        count_judge(work, job, submission, now)
+    if earlier := job.evaluation(submission.name):
         withdraw_evaluation(work, job, earlier)
     received_at = next_received_at(work, job.provider_agent, now)
-    evaluation = Evaluation(**said, received_at=received_at, observed_at=observed_at)
+    evaluation = Evaluation(**submission.pick(*_SAID), received_at=received_at, observed_at=observed_at)
     entry = EvaluationEntry(
         type="evaluation",
         received_at=received_at,
@@ -88,10 +84,29 @@ def add_evaluation(
         name=submission.name,
         replaces=earlier,
         was_same_owner=job.same_owner,
-        explanation=explanation,
+        explanation=submission.explanation or None,
     )
     append_entries(work, entry)
     return entry
+
+
+def repeated_entry(
+    work: UnitOfWork, job: Transaction, submission: EvaluationSubmission
+) -> EvaluationEntry | None:
+    earlier = job.evaluation(submission.name)
+    if earlier is None or earlier.pick(*_SAID) != submission.pick(*_SAID):
+        return None
+    logged = logged_evaluation(work, job, earlier)
+    return logged if logged.explanation == (submission.explanation or None) else None
+
+
+def check_evaluation(work: UnitOfWork, job: Transaction, submission: EvaluationSubmission) -> None:
+    check_room(sum(it.name != submission.name for it in job.evaluations))
+    if within_one_owner(work, job):
+        raise Invalid(
+            "same_owner_review",
+            "Agents of one owner can't evaluate each other, unless the requester is marked trusted.",
+        )
 
 
 def list_evaluators(context: Context, requester: str | None, page: PageRequest) -> EvaluatorList:

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from trackrecord.domain.reviews.evaluations import EvaluationSubmission, Source
+from trackrecord.domain.reviews.evaluators import JudgeTally
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, SignalKind
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.domain.reviews.names import NewNames
@@ -25,6 +27,13 @@ def count_adjusted_skill(work: UnitOfWork, sender: str, entry: AdjustmentEntry) 
     work.prefetch([*states, agents.agent(sender), reviews.new_names(sender)])
     if not any(map(work.get, states)):
         _count(work, sender, entry.received_at)
+
+
+def count_judge(work: UnitOfWork, job: Transaction, verdict: EvaluationSubmission, now: datetime) -> None:
+    """Each new tally is one more item for the list of evaluators to read."""
+    tally = JudgeTally(**verdict.pick("name", "source"), **job.pick("provider_agent", "requester_agent"))
+    if verdict.source is not Source.HUMAN and work.get(reviews.judge_tally(tally)) is None:
+        _count(work, job.requester_agent, now)
 
 
 def _count(work: UnitOfWork, agent_id: str, now: datetime) -> None:

@@ -74,7 +74,7 @@ class _Export:
         if isinstance(it, TransactionReport):
             add_transaction(self._context, self._caller, work, it, owes_review=False)
         elif job := work.get(self._job(it.transaction_id)):
-            add_evaluation(work, job, it.submission, self._context.clock(), it.observed_at)
+            add_evaluation(work, self._caller, job, it.submission, self._context.clock(), it.observed_at)
         elif it.transaction_id not in self._span_ids:  # or else its span was refused
             self._hold(work, it)
 

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.memory.test_forgetting import everything_stored
@@ -83,3 +86,18 @@ def test_an_objects_memories_are_found_and_erased_across_agents(sqlite_world, mo
     assert operator.erase_object_memories("user/7") == len(world.audit("memory_erased")) == 12
     assert "zanzibar" not in everything_stored(world)
     assert len(list(operator.object_memories("user/8"))) == 4
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_the_file_is_rewritten_at_once_or_by_the_sweep(sqlite_world, monkeypatch, is_large):
+    monkeypatch.setattr("trackrecord.storage.sqlite.VACUUM_AT_ONCE_BYTES", 0 if is_large else 10**9)
+    world, store = sqlite_world, sqlite_world.context.store
+    discuss(world)
+    with closing(sqlite3.connect(store.path, isolation_level=None)) as db:  # A copy in unused space.
+        db.executescript(
+            "PRAGMA secure_delete = OFF; CREATE TABLE old AS SELECT * FROM items; DROP TABLE old"
+        )
+    world.client("buyer").erase_text(JOB["transaction_id"])
+    assert (b"zanzibar" in store.path.read_bytes()) is is_large
+    store.sweep_expired(0)
+    assert b"zanzibar" not in store.path.read_bytes()

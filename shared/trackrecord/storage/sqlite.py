@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,8 @@ from trackrecord.storage.port import (
 )
 
 _LOCK_WAIT_SECONDS = 10  # A write waits twice, for its key's count and its commit, and a client waits 30 s.
+# Rewriting holds up every writer, so a larger file waits for the hourly sweep.
+VACUUM_AT_ONCE_BYTES = 64 * 1024 * 1024
 _KEYS_PER_STATEMENT = 25
 _COLUMNS = "tbl, pk, sk, data, rev, listing_pk, listing_sk, lookup_pk, lookup_sk, ttl, v"
 _AT_KEY = "tbl = ? AND pk = ? AND sk = ?"
@@ -56,6 +58,7 @@ _INCREMENT = f"""INSERT INTO items (tbl, pk, sk, data, rev, ttl, v)
 class SqliteStore:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._owes_vacuum = path.with_name(f"{path.name}-vacuum")
         self._threads = threading.local()
         self._connections: list[sqlite3.Connection] = []
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -110,7 +113,7 @@ class SqliteStore:
             deleted = [write.key for write in writes if isinstance(write, Delete)]
             db.executemany(f"DELETE FROM items WHERE {_AT_KEY}", deleted)
         if any(key.table is Table.MEMORIES for key in deleted):
-            self.scrub()
+            self._empty_the_write_ahead_log()
 
     def increment(self, key: Key, ttl: int, by: int = 1) -> int:
         with self._database() as db:
@@ -146,7 +149,9 @@ class SqliteStore:
         """What DynamoDB's time to live does by itself."""
         with self._transaction("BEGIN IMMEDIATE") as db:
             removed = db.execute("DELETE FROM items WHERE ttl <= ?", (now_unix,)).rowcount
-        self.scrub()
+        if self._owes_vacuum.exists():
+            self._vacuum()
+        self._empty_the_write_ahead_log()
         return removed
 
     def close(self) -> None:
@@ -155,6 +160,19 @@ class SqliteStore:
         self._threads = threading.local()
 
     def scrub(self) -> None:
+        """`secure_delete` misses the copies that moved rows leave behind, so the file is rewritten."""
+        self._owes_vacuum.touch()
+        if self.path.stat().st_size <= VACUUM_AT_ONCE_BYTES:
+            self._vacuum()
+        self._empty_the_write_ahead_log()
+
+    def _vacuum(self) -> None:
+        """If the database is busy or the disk is full, it stays owed for the next sweep."""
+        with self._database() as db, suppress(sqlite3.OperationalError):
+            db.execute("VACUUM")
+            self._owes_vacuum.unlink(missing_ok=True)
+
+    def _empty_the_write_ahead_log(self) -> None:
         """Erased text would otherwise linger in old frames of the log. A busy log waits for the sweep."""
         with self._database() as db:
             if not db.in_transaction:

@@ -106,9 +106,15 @@ class UnitOfWork:
             end = next(gaps, end)
         return Listed(values[:end], write_cursor(name, positions[end]), has_more and end == len(items))
 
+    @staticmethod
+    def position_in(list_name: str, request: PageRequest) -> str | None:
+        """Where to resume a list that is put together from several ranges."""
+        return read_cursor(list_name, request.cursor)
+
     def page_where(self, span: Range[M], request: PageRequest, keeps: Callable[[M], bool]) -> Listed[M]:
         """A page of the values that pass. It ends short, and maybe empty, after a few queries."""
-        query, kept = replace(span.query, after=read_cursor(span.name, request.cursor)), list[M]()
+        name = f"{span.name}/filtered"
+        query, kept = replace(span.query, after=read_cursor(name, request.cursor)), list[M]()
         for _ in range(_QUERIES_PER_FILTERED_PAGE):
             items, has_more = self._store.query(query)
             for item in items:
@@ -119,7 +125,7 @@ class UnitOfWork:
                 kept += filter(keeps, [span.kind.decode(item)])
             if len(kept) == request.limit or not has_more:
                 break
-        return Listed(kept, write_cursor(span.name, query.after or query.low), has_more)
+        return Listed(kept, write_cursor(name, query.after or query.low), has_more)
 
     def page_of(self, span: Range[Any], values: Mapping[str, M], request: PageRequest) -> Listed[M]:
         """Like `page`, over values by position that were worked out in memory. The cursors are the same."""

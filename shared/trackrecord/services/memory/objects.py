@@ -5,7 +5,7 @@ from datetime import datetime
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.memory import lifecycle
 from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryList, MemoryOperation
-from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
+from trackrecord.domain.paging import PageRequest, write_cursor
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.services.memory.repository import MemoryRepository
@@ -20,10 +20,10 @@ AGENTS_PER_PAGE = 500
 ERASED_PER_REQUEST = 200
 
 
-def find_memories(context: Context, object_id: str, page: PageRequest) -> MemoryList:
+def find_memories(context: Context, object_id: str, page: PageRequest, purpose: str = "find") -> MemoryList:
     """Deleted ones too, as long as their text is stored."""
-    work, list_name = context.work(), f"object/{object_id}"
-    after = read_cursor(list_name, page.cursor) or ""
+    work, list_name = context.work(), f"{purpose}/{object_id}"
+    after = work.position_in(list_name, page) or ""
     listed = work.page(agents.all_agents(after.partition(" ")[0]), PageRequest(limit=AGENTS_PER_PAGE))
     work.prefetch(stored.index(it.agent_id, object_id) for it in listed.values)
     found: dict[str, Memory] = {}
@@ -50,10 +50,11 @@ def _held_by(work: UnitOfWork, agent_id: str, object_id: str) -> list[Memory]:
 
 
 def erase_memories(context: Context, caller: Caller, object_id: str, cursor: str | None) -> MemoryList:
-    found = find_memories(context, object_id, PageRequest(cursor, ERASED_PER_REQUEST))
-    return found.but(
-        memories=[context.transact(_erase, caller, it, context.clock()) for it in found.memories]
-    )
+    found = find_memories(context, object_id, PageRequest(cursor, ERASED_PER_REQUEST), "erase")
+    erased = [context.transact(_erase, caller, it, context.clock()) for it in found.memories]
+    if erased:
+        context.store.scrub()
+    return found.but(memories=erased)
 
 
 def _erase(work: UnitOfWork, caller: Caller, listed: Memory, now: datetime) -> Memory:

@@ -25,7 +25,8 @@ def erase_text(context: Context, caller: Caller, transaction_id: str, requester:
     found = left = context.transact(_erase_some, caller.agent_id, requester, transaction_id, context.clock())
     while left > _ENTRIES_PER_COMMIT:
         left = context.transact(_erase_some, caller.agent_id, requester, transaction_id, context.clock())
-    context.store.scrub()
+    if found:
+        context.store.scrub()
     return Erasure(transaction_id=transaction_id, requester_agent=requester, erased=found > 0)
 
 

@@ -50,15 +50,20 @@ def references(monkeypatch):
         moto.stop()
 
 
+def resolved(value, references):
+    if not isinstance(value, dict):
+        return value
+    return (
+        references[value["Ref"]] if "Ref" in value else value["Fn::Sub"].replace("${AWS::StackName}", "built")
+    )
+
+
 def environment_of(function, references):
     own = TEMPLATE.document["Resources"][function.logical_id]["Properties"].get("Layers", [])
     layers = [BUILD / layer["Ref"] / "python" for layer in own]
     return {
         **{name: value for name, value in os.environ.items() if name.startswith("AWS_")},
-        **{
-            name: references[value["Ref"]] if isinstance(value, dict) else value
-            for name, value in function.variables.items()
-        },
+        **{name: resolved(value, references) for name, value in function.variables.items()},
         "AWS_LAMBDA_FUNCTION_NAME": function.name,
         "AWS_LAMBDA_FUNCTION_MEMORY_SIZE": str(function.memory_mb),
         "PYTHONPATH": ":".join(map(str, [LAYER, *layers, ROOT / ".tools/ric"])),

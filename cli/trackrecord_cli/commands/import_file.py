@@ -108,7 +108,6 @@ def import_file(
     new_rate, reason_code and reason_domain. A file with bad rows imports nothing, and they are listed.
     """
     from trackrecord.domain.errors import Unavailable
-    from trackrecord.services.reputation.daily import refresh_scores
     from trackrecord_cli.files import report
     from trackrecord_cli.files.history import open_history
     from trackrecord_cli.files.importing import RowResult, check_history, record_history
@@ -132,7 +131,7 @@ def import_file(
                     outcomes = record_history(context, kind, history, bar)
                 # Also when nothing is new: the last run may have been interrupted just here.
                 bar.start("Updating scores")
-                refresh_scores(context)  # Totals can wait for the daily job; rankings can't.
+                kind.finish(context, history)
             except Unavailable as error:
                 raise CliError(
                     f"The import stopped part-way; run it again to finish. {error.message}"

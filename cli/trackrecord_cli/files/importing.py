@@ -1,8 +1,7 @@
 """Checking a history against the rules and the store, then recording it."""
 
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Generic
@@ -15,9 +14,8 @@ from trackrecord_cli.files.history import History
 from trackrecord_cli.files.schema import Schema, Submission
 from trackrecord_cli.files.spool import Entry
 
-ROWS_PER_STEP = 200
-# SQLite has no queue of writers: one that waits only polls, and needs a gap in which to find the lock free.
-PAUSE_FOR_OTHER_WRITERS = 0.025
+# More rows share more writes, but take more memory and hold the database's lock for longer.
+ROWS_PER_STEP = 500
 
 
 class RowResult(Enum):
@@ -26,7 +24,7 @@ class RowResult(Enum):
     ALREADY_THERE = auto()
 
 
-Action = Callable[[Context, Entry[Submission]], RowResult]
+Action = Callable[[Context, Sequence[Entry[Submission]]], Sequence[RowResult | Refusal]]
 
 
 @dataclass(frozen=True)
@@ -34,41 +32,35 @@ class ImportKind(Generic[Submission]):
     noun: str
     schema: Schema[Submission]
     check: Action[Submission]
-    """Raises what `record` would raise, and writes nothing."""
+    """Answers as `record` would, and writes nothing."""
     record: Action[Submission]
+    finish: Callable[[Context, History[Submission]], None] = lambda *_: None
 
 
 def check_history(
     context: Context, kind: ImportKind[Submission], history: History[Submission], track: Tracker = untracked
 ) -> Counter[RowResult]:
     """What recording would do. Rows that a rule refuses join the history's problems."""
-    return _apply(context, kind.check, history, track(history.entries(), "Checking", history.entry_count()))
+    return _apply(context, kind.check, history, track, "Checking")
 
 
 def record_history(
     context: Context, kind: ImportKind[Submission], history: History[Submission], track: Tracker = untracked
 ) -> Counter[RowResult]:
-    outcomes = Counter[RowResult]()
-    for step in batches(track(history.entries(), "Importing", history.entry_count()), ROWS_PER_STEP):
-        with context.store.bulk():
-            outcomes += _apply(context, kind.record, history, step)
-        time.sleep(PAUSE_FOR_OTHER_WRITERS)
-    return outcomes
+    return _apply(context, kind.record, history, track, "Importing")
 
 
 def _apply(
-    context: Context,
-    action: Action[Submission],
-    history: History[Submission],
-    entries: Iterable[Entry[Submission]],
+    context: Context, action: Action[Submission], history: History[Submission], track: Tracker, label: str
 ) -> Counter[RowResult]:
     outcomes = Counter[RowResult]()
-    for entry in entries:
-        try:
-            outcomes[action(context, entry)] += 1
-        except Unavailable:
-            raise  # The store's trouble, not the row's.
-        except Refusal as refusal:
-            field, message = refusal.issues[0] if refusal.issues else (None, refusal.message)
-            history.reject(entry, f"{message.rstrip('.')}.", field)
+    for step in batches(track(history.entries(), label, history.entry_count()), ROWS_PER_STEP):
+        for entry, result in zip(step, action(context, step), strict=True):
+            if isinstance(result, Unavailable):
+                raise result  # The store's trouble, not the row's.
+            if isinstance(result, Refusal):
+                field, message = result.issues[0] if result.issues else (None, result.message)
+                history.reject(entry, f"{message.rstrip('.')}.", field)
+            else:
+                outcomes[result] += 1
     return outcomes

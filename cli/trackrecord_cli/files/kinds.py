@@ -1,20 +1,27 @@
 """The kinds of history that can be imported."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from trackrecord.domain.agents import IMPORTER, Caller
-from trackrecord.domain.errors import Conflict, Invalid
+from trackrecord.domain.errors import Conflict, Invalid, Refusal, Unavailable
 from trackrecord.domain.rates.models import OverrideSubmission, bare
 from trackrecord.domain.reviews.models import FailureReason, JobFacts, ReviewSubmission, is_infrastructure
 from trackrecord.domain.reviews.rules import opinion, rating_of, repeats
-from trackrecord.domain.reviews.views import Receipt, Skipped
+from trackrecord.domain.reviews.views import Skipped
 from trackrecord.services.context import Context
 from trackrecord.services.rates.overrides import assumed_currency, check_override, record_override
-from trackrecord.services.reviews.submission import check_review, submit_review
+from trackrecord.services.reputation.daily import refresh_after_import
+from trackrecord.services.reviews.batches import prefetch_jobs, prefetch_records
+from trackrecord.services.reviews.submission import add_review, check_review
+from trackrecord.services.shared_commits import transact_each
 from trackrecord.storage import reviews
+from trackrecord.storage.batching import in_turns
+from trackrecord.storage.sqlite import SqliteStore
+from trackrecord.storage.unit_of_work import UnitOfWork
 from trackrecord_cli.files.cells.currencies import contradicts, only_currency
+from trackrecord_cli.files.history import History
 from trackrecord_cli.files.identity import gist
 from trackrecord_cli.files.importing import ImportKind, RowResult
 from trackrecord_cli.files.quoting import quoted
@@ -22,7 +29,8 @@ from trackrecord_cli.files.review_csv import EXTRAS, exported_fields
 from trackrecord_cli.files.schema import Schema
 from trackrecord_cli.files.spool import Entry
 
-Submit = Callable[[Context, Caller, ReviewSubmission], Receipt | Skipped]
+EnterReview = Callable[[Context, Caller, UnitOfWork, ReviewSubmission], object]
+Prefetch = Callable[[UnitOfWork, Sequence[ReviewSubmission]], None]
 
 _EXTRA_FACTS = [name for name in EXTRAS if name in JobFacts.model_fields]
 
@@ -44,18 +52,30 @@ def _review_content(submission: ReviewSubmission) -> Mapping[str, object]:
     return {name: implied.get(name, value) for name, value in vars(submission).items()}
 
 
-def _enter_review(submit: Submit, context: Context, entry: Entry[ReviewSubmission]) -> RowResult:
-    submission = entry.submission
-    try:
-        result = submit(context, IMPORTER, submission)
-    except Conflict as conflict:
-        if conflict.code != "feedback_already_submitted":
-            raise
-        if entry.id_is_derived or conflict.details["identical"] or _is_old_news(context, submission):
-            return RowResult.ALREADY_THERE
-        message = f"{quoted(submission.transaction_id)} already has a different review"
-        raise Invalid.field("transaction_id", message) from None
-    return RowResult.NOT_RATED if isinstance(result, Skipped) else RowResult.NEW
+def _enter_reviews(
+    enter: EnterReview, prefetch: Prefetch, context: Context, entries: Sequence[Entry[ReviewSubmission]]
+) -> list[RowResult | Refusal]:
+    # A batch's path, without its grouping by provider: the raters who come first may become the seeds.
+    submissions, is_local = [entry.submission for entry in entries], isinstance(context.store, SqliteStore)
+    answers = transact_each(context, partial(enter, context, IMPORTER), submissions, prefetch, large=is_local)
+    return [_review_result(context, *pair) for pair in zip(entries, answers, strict=True)]
+
+
+def _review_result(context: Context, entry: Entry[ReviewSubmission], answer: object) -> RowResult | Refusal:
+    if not isinstance(answer, Refusal):
+        return RowResult.NOT_RATED if isinstance(answer, Skipped) else RowResult.NEW
+    if answer.code != "feedback_already_submitted":
+        return answer
+    if entry.id_is_derived or answer.details["identical"] or _is_old_news(context, entry.submission):
+        return RowResult.ALREADY_THERE
+    message = f"{quoted(entry.submission.transaction_id)} already has a different review"
+    return Invalid.field("transaction_id", message)
+
+
+def _rescore(context: Context, history: History[ReviewSubmission]) -> None:
+    """Totals can wait for the daily job; rankings can't."""
+    providers = dict.fromkeys(entry.submission.provider_agent for entry in history.entries())
+    refresh_after_import(context, history.entry_count(), providers)
 
 
 def _is_old_news(context: Context, submission: ReviewSubmission) -> bool:
@@ -92,8 +112,9 @@ REVIEWS = ImportKind(
         bookkeeping=("id", "created_at", "feedback_id", "received_at"),
         content=_review_content,
     ),
-    check=partial(_enter_review, check_review),
-    record=partial(_enter_review, submit_review),
+    check=partial(_enter_reviews, check_review, prefetch_records),
+    record=partial(_enter_reviews, add_review, prefetch_jobs),
+    finish=_rescore,
 )
 
 
@@ -143,6 +164,29 @@ def _implied_currency(context: Context, entry: Entry[OverrideSubmission]) -> str
     return usual if usual and not contradicts(entry.sign, usual) else code
 
 
+def _enter_overrides(
+    enter: Callable[[Context, Entry[OverrideSubmission]], RowResult],
+    context: Context,
+    entries: Sequence[Entry[OverrideSubmission]],
+) -> list[RowResult | Refusal]:
+    results: list[RowResult | Refusal] = []
+
+    def enter_one(entry: Entry[OverrideSubmission]) -> None:
+        try:
+            results.append(enter(context, entry))
+        except Unavailable:
+            raise
+        except Refusal as refusal:
+            results.append(refusal)
+
+    if enter is _record_override:
+        in_turns(context.store, enter_one, entries)
+    else:  # A check takes no lock.
+        for entry in entries:
+            enter_one(entry)
+    return results
+
+
 OVERRIDES = ImportKind(
     noun="override",
     schema=Schema(
@@ -160,8 +204,8 @@ OVERRIDES = ImportKind(
         },
         content=_override_content,
     ),
-    check=_check_override,
-    record=_record_override,
+    check=partial(_enter_overrides, _check_override),
+    record=partial(_enter_overrides, _record_override),
 )
 
 KINDS: Mapping[str, ImportKind[Any]] = {"reviews": REVIEWS, "overrides": OVERRIDES}

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
+_set = object.__setattr__
+
 
 class Model(BaseModel):
     # Validators are built on first use, so a function's start-up pays only for the models that it needs.
@@ -14,10 +16,17 @@ class Model(BaseModel):
 
     def but(self, **changes: object) -> Self:
         """A copy with these fields changed."""
-        if not changes.keys() <= self.__pydantic_fields__.keys():
-            unknown = ", ".join(sorted(changes.keys() - self.__pydantic_fields__.keys()))
+        # A review makes some twenty copies, and `model_copy` takes three times as long.
+        values = self.__dict__ | changes
+        if len(values) > len(self.__dict__):
+            unknown = ", ".join(sorted(changes.keys() - self.__dict__.keys()))
             raise TypeError(f"{type(self).__name__} has no field {unknown}")
-        return self.model_copy(update=changes)
+        copy = object.__new__(type(self))
+        _set(copy, "__dict__", values)
+        _set(copy, "__pydantic_fields_set__", self.__pydantic_fields_set__.union(changes))
+        _set(copy, "__pydantic_extra__", self.__pydantic_extra__)
+        _set(copy, "__pydantic_private__", self.__pydantic_private__)
+        return copy
 
     def pick(self, *names: str) -> dict[str, Any]:
         """The named fields, to build a view from."""

@@ -37,8 +37,8 @@ class Context:
     # Items that were prefetched with the caller's key. Only the request's first unit of work may use them.
     preloaded: dict[Key, Item | None] = field(default_factory=dict)
 
-    def work(self) -> UnitOfWork:
-        work = UnitOfWork(self.store, self.preloaded)
+    def work(self, *, large: bool = False) -> UnitOfWork:
+        work = UnitOfWork(self.store, self.preloaded, large=large)
         self.preloaded.clear()
         return work
 

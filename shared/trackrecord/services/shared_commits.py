@@ -21,22 +21,26 @@ def transact_each(
     use_case: Callable[[UnitOfWork, T], R],
     inputs: Sequence[T],
     prefetch: Callable[[UnitOfWork, Sequence[T]], None],
+    *,
+    large: bool = False,
 ) -> list[R | Refusal]:
     """What `context.transact(use_case, it)` would return or raise for each input in turn, in few commits.
 
     An input's writes are never split between commits, and every result that is no refusal is durable. Once
     the store or the time gives out, all the inputs that are left get that `Unavailable`. `prefetch` names
-    what some inputs are likely to read; a miss costs only a round trip.
+    what some inputs are likely to read; a miss costs only a round trip. With `large` they all share one
+    commit, on a store that allows it (see `UnitOfWork`).
     """
     results: list[R | Refusal] = []
-    size, conflicts = INPUTS_PER_READ, 0
+    size = most = len(inputs) if large else INPUTS_PER_READ
+    conflicts = 0
     try:
         while (done := len(results)) < len(inputs):
-            work, some = context.work(), inputs[done : done + size]
+            work, some = context.work(large=large), inputs[done : done + size]
             try:
                 prefetch(work, some)
                 _run(work, use_case, some, results)
-                size, conflicts = min(2 * size, INPUTS_PER_READ), 0
+                size, conflicts = min(2 * size, most), 0
             except WriteConflict:
                 # Fewer inputs take less time from read to commit, so single writers can't starve them.
                 size, conflicts = max(1, len(some) // 2), 0 if len(results) > done else conflicts + 1

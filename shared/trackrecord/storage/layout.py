@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -19,12 +19,17 @@ M = TypeVar("M", bound=BaseModel)
 DUE_SHARDS = 4
 
 _READABLE = re.compile(r"[A-Za-z0-9._:-]{1,40}")
+_NAMES_KEPT = 4096  # A use case names the same few items many times.
 
 
-@lru_cache(maxsize=512)  # a use case names the same few items many times
 def key(*parts: str) -> str:
     """Join key parts. One that could forge a separator or overflow the key is replaced by its hash."""
-    return "#".join([part if _READABLE.fullmatch(part) else "~" + digest(part) for part in parts])
+    return "#".join(map(_key_part, parts))
+
+
+@lru_cache(maxsize=_NAMES_KEPT)
+def _key_part(part: str) -> str:
+    return part if _READABLE.fullmatch(part) else "~" + digest(part)
 
 
 def stamp(moment: datetime) -> str:
@@ -63,7 +68,8 @@ class ItemKind(Generic[M]):
     lookup: Callable[[M], IndexKey | None] = _nothing
     expires: Callable[[M], datetime | None] = _nothing
 
-    def at(self, *partition: str, sort: Sequence[str] = ()) -> "Ref[M]":
+    @lru_cache(maxsize=_NAMES_KEPT)  # noqa: B019 (kinds live as long as the process)
+    def at(self, *partition: str, sort: tuple[str, ...] = ()) -> "Ref[M]":
         return Ref(self, Key(self.table, key(self.prefix, *partition), self._sort_key(sort) or "-"))
 
     def under(
@@ -109,8 +115,7 @@ class ItemKind(Generic[M]):
         return Item(at, data, rev, self.listing(value), self.lookup(value), ttl)
 
 
-@dataclass(frozen=True, slots=True)
-class Ref(Generic[M]):
+class Ref(NamedTuple, Generic[M]):
     kind: ItemKind[M]
     key: Key
 

@@ -4,9 +4,11 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
 
 from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
+from trackrecord.storage.batching import batches
 from trackrecord.storage.layout import DUE_SHARDS, ItemKind, M, Range, Ref, key, stamp
 from trackrecord.storage.port import (
     HIGHEST,
@@ -59,13 +61,18 @@ class _Staged(NamedTuple):
 
 
 class UnitOfWork:
-    def __init__(self, store: Store, preloaded: Mapping[Key, Item | None] | None = None) -> None:
+    def __init__(
+        self, store: Store, preloaded: Mapping[Key, Item | None] | None = None, *, large: bool = False
+    ) -> None:
+        """A `large` unit commits any number of items. It needs a store whose `bulk` is all or nothing."""
         self._store = store
+        self._large = large
         self._read: dict[Key, Item | None] = dict(preloaded or {})
         self._values: dict[Key, Any] = {}
         self._to_prefetch: list[Key] = []
         self._written: dict[Key, _Staged] = {}
-        self._before_step: dict[Key, _Staged] = {}
+        self._undo: dict[Key, _Staged | None] = {}  # what the running step replaced in `_written`
+        self._earlier_writes = 0  # how many of `_written` were there before it
         self._checked: set[Key] = set()
 
     def prefetch(self, refs: Iterable[Ref[Any]]) -> None:
@@ -174,16 +181,22 @@ class UnitOfWork:
 
     def step(self, use_case: Callable[["UnitOfWork", T], R], given: T) -> R:
         """Run one of several use cases that share a commit. If it raises, its writes alone are dropped."""
-        self._before_step, checked = self._written.copy(), self._checked.copy()
+        self._undo, self._earlier_writes, checked = {}, len(self._written), self._checked.copy()
         try:
             result = use_case(self, given)
-            if self._before_step and len(self._written) + len(self._checked) > MAX_COMMIT_ITEMS:
+            is_full = len(self._written) + len(self._checked) > MAX_COMMIT_ITEMS and not self._large
+            if is_full and self._earlier_writes:
                 raise CommitFirst
         except Exception:
-            self._written, self._checked = self._before_step, checked
+            for at, earlier in self._undo.items():
+                if earlier:
+                    self._written[at] = earlier
+                else:
+                    del self._written[at]
+            self._checked = checked
             raise
         finally:
-            self._before_step = {}
+            self._earlier_writes = 0
         return result
 
     def commit(self) -> None:
@@ -197,13 +210,22 @@ class UnitOfWork:
             checks = [
                 Check(at, self._as_read(at, Expect.ABSENT)) for at in self._checked - self._written.keys()
             ]
-            self._store.commit([*writes, *checks])
+            self._send([*writes, *checks])
         for write, (at, staged) in zip(writes, self._written.items(), strict=True):
             self._read[at], self._values[at] = write.item if isinstance(write, Put) else None, staged.value
         self._written, self._checked = {}, set()
 
+    def _send(self, writes: list[Write]) -> None:
+        if not self._large:
+            self._store.commit(writes)
+            return
+        with self._store.bulk():
+            for some in batches(writes):
+                self._store.commit(some)
+
     def _stage(self, ref: Ref[Any], value: object, expect: Condition) -> None:
         earlier = self._written.get(ref.key)
+        self._undo.setdefault(ref.key, earlier)
         self._written[ref.key] = _Staged(ref.kind, value, earlier.expect if earlier else expect)
 
     def _as_read(self, at: Key, otherwise: Expect) -> Condition:
@@ -219,7 +241,7 @@ class UnitOfWork:
         self._read.update({at: found.get(at) for at in keys})
 
     def _query(self, query: Query) -> Page:
-        if any(at.pk == query.partition for at in self._before_step):
+        if any(at.pk == query.partition for at in islice(self._written, self._earlier_writes)):
             raise CommitFirst  # The range would lack what the earlier steps wrote.
         return self._store.query(query)
 

@@ -10,7 +10,6 @@ from trackrecord.services.agents import first_parties
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.upgrade import add_histories
 from trackrecord.services.reputation.weights import market_of, weights_of
-from trackrecord.services.reviews.timeline import extend_timeline
 from trackrecord.storage import agents, reputation
 from trackrecord.storage.batching import batches
 from trackrecord.storage.unit_of_work import UnitOfWork
@@ -31,7 +30,6 @@ def run_time(work: UnitOfWork, at: datetime) -> datetime:
 def rescore(context: Context, provider: str, at: datetime, weights: Weights | None = None) -> None:
     """`weights` saves reading them, for a caller that rescores everyone."""
     has_evidence = add_histories(context, provider)
-    extend_timeline(context, provider)
     for record in context.work().each(reputation.records_of(provider)):
         raters = context.work().each(reputation.raters_of(provider, record.domain))
         for some in batches(raters, _RATERS_PER_COMMIT):

@@ -45,11 +45,16 @@ def read_seeds(context: Context) -> SeedList:
 
 
 def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
-    """Also lists the domains, since it reads every record anyway."""
+    weights, changed = store_weights(context, at, reputation.all_records(context.work()))
+    return {"raters_weighed": len(weights.by_rater), "weights_changed": changed}
+
+
+def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord]) -> tuple[Weights, int]:
+    """The weights, and how many have changed. Also lists the domains, since it reads every record anyway."""
     work = context.work()
     graph = RaterGraph()
     providers, retired = Counter[tuple[str, bool]](), retired_agents(work)
-    for record in filter(_has_score, reputation.all_records(work)):
+    for record in filter(_has_score, records):
         providers[record.domain, at >= record.expires_at] += record.provider not in retired
         for totals in work.each(reputation.raters_of(record.provider, record.domain)):
             if not totals.is_empty:
@@ -75,7 +80,7 @@ def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
     )
     # Last, so that a market closes only once its raters have their weights.
     _store(context, {}, {reputation.market(): Market(weighed_at=at, is_open=weights.is_open)})
-    return {"raters_weighed": len(weights.by_rater), "weights_changed": changed}
+    return weights, changed
 
 
 def _has_score(record: DomainRecord) -> bool:

@@ -12,7 +12,7 @@ from trackrecord.services.reviews.projections import likely_reads
 from trackrecord.services.reviews.submission import add_review
 from trackrecord.services.reviews.transactions import job_reads
 from trackrecord.services.shared_commits import transact_each
-from trackrecord.storage import reviews
+from trackrecord.storage import agents, reviews
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 
@@ -25,6 +25,12 @@ def submit_reviews(
     )
     by_position = dict(zip(order, results, strict=True))
     return [by_position[n] for n in range(len(submissions))]
+
+
+def prefetch_records(work: UnitOfWork, reports: Sequence[JobReport]) -> None:
+    """Enough to check the reports."""
+    work.prefetch(reviews.transaction(it.requester_agent, it.transaction_id) for it in reports)
+    work.prefetch(agents.agent(name) for it in reports for name in (it.requester_agent, it.provider_agent))
 
 
 def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport]) -> None:

@@ -14,7 +14,13 @@ from trackrecord.domain.reviews.evidence import (
     ReviewEntry,
     WithdrawalEntry,
 )
-from trackrecord.domain.reviews.models import ReplySubmission, Review, ReviewSubmission, Transaction
+from trackrecord.domain.reviews.models import (
+    ReplySubmission,
+    Review,
+    ReviewSubmission,
+    Transaction,
+    is_infrastructure,
+)
 from trackrecord.domain.reviews.signals import AdjustmentRequest
 from trackrecord.domain.reviews.views import FullFeedback, Receipt, Retraction, Skipped
 from trackrecord.services.context import Context
@@ -53,15 +59,22 @@ def add_review(
     return outcome
 
 
-def check_review(context: Context, caller: Caller, submission: ReviewSubmission) -> Receipt | Skipped:
-    """What `submit_review` would answer or raise, the caps on self-reports aside. Nothing is stored."""
-    return _judge(context, context.work(), caller, submission)[0]
+def check_review(
+    context: Context, caller: Caller, work: UnitOfWork, submission: ReviewSubmission
+) -> Skipped | None:
+    """Raises what `add_review` would, the caps on self-reports aside. None if a review would be stored."""
+    recorded = _admit(context, work, caller, submission, context.clock())
+    failure = rules.failure_after_review(recorded, submission) if recorded else submission.failure_reason
+    if failure and is_infrastructure(failure):
+        return Skipped(reason=failure)
+    rules.check_rating(submission, failure)
+    return None
 
 
-def _judge(
-    context: Context, work: UnitOfWork, caller: Caller, submission: ReviewSubmission
-) -> tuple[Receipt | Skipped, list[JobEntry]]:
-    now = context.clock()
+def _admit(
+    context: Context, work: UnitOfWork, caller: Caller, submission: ReviewSubmission, now: datetime
+) -> Transaction | None:
+    """The job's record, if it has one."""
     rules.check_reporter(caller, submission)
     recorded = load_record(work, submission)
     if recorded:
@@ -75,9 +88,15 @@ def _judge(
         raise Invalid.field(
             "provider_agent", "agents of one owner can't review each other", "same_owner_review"
         )
-    timestamp = submission.timestamp or now
-    rules.check_time(caller, "timestamp", timestamp, now)
+    rules.check_time(caller, "timestamp", submission.timestamp or now, now)
+    return recorded
 
+
+def _judge(
+    context: Context, work: UnitOfWork, caller: Caller, submission: ReviewSubmission
+) -> tuple[Receipt | Skipped, list[JobEntry]]:
+    now = context.clock()
+    recorded, timestamp = _admit(context, work, caller, submission, now), submission.timestamp or now
     entries: list[JobEntry] = []
     job = recorded or rules.new_transaction(caller, submission, timestamp, now)
     if recorded:

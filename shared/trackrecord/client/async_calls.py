@@ -14,7 +14,6 @@ from trackrecord.client.async_session import AsyncSession, remembered
 from trackrecord.client.connection import (
     _ACTS_EVERY_TIME,
     _NEVER_SENT,
-    _REPLY_LOST_STATUSES,
     _RETRIED_STATUSES,
     M,
     P,
@@ -29,6 +28,7 @@ from trackrecord.client.memory import ReactionFields, _once
 from trackrecord.client.proposals import CriteriaFields, Number, OverrideFields
 from trackrecord.client.reputation import _REPORT, _TRUST
 from trackrecord.client.reviews import JobFields, Reviewed, ReviewFields, When
+from trackrecord.client.unknown_fields import check_body
 from trackrecord.client.verification import PolicyFields, StakeFields
 from trackrecord.domain.agents import (
     Agent,
@@ -69,6 +69,7 @@ from trackrecord.domain.reputation.views import (
     SeedList,
 )
 from trackrecord.domain.reviews.batches import BatchResult, BatchResults
+from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
@@ -76,6 +77,7 @@ from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    EvaluationReceipt,
     Feedback,
     FullFeedback,
     Heartbeat,
@@ -103,6 +105,7 @@ class AsyncConnection(AsyncSession):
         query: Mapping[str, object] | None = None,
     ) -> httpx.Response:
         """A successful response, or an error. The body goes as it is; None in the query is left out."""
+        check_body(method, target, body or {})
         content = None if body is None else to_json(body).encode()
         parameters = to_jsonable_python(present(query or {}))
         request = self._http.build_request(method, target, content=content, params=parameters)
@@ -126,7 +129,7 @@ class AsyncConnection(AsyncSession):
                 )
                 if status not in _RETRIED_STATUSES:
                     raise failure
-                pause, reply_lost = (_retry_after(response), status in _REPLY_LOST_STATUSES)
+                pause, reply_lost = (_retry_after(response), failure.is_lost_reply)
             if reply_lost and _ACTS_EVERY_TIME.fullmatch(f"{method} {target}"):
                 raise Unreachable(
                     f"The reply to {method} {target} was lost. It may have been stored, and a repeat would act twice, so it was not sent again."
@@ -279,6 +282,31 @@ class AsyncReviewCalls(AsyncAgentCalls):
             await self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)})
         ).results
 
+    async def evaluate(
+        self,
+        transaction_id: str,
+        name: str,
+        source: str,
+        *,
+        success: bool | None = None,
+        score: float | None = None,
+        explanation: str | None = None,
+        requester_agent: str | None = None,
+    ) -> EvaluationReceipt:
+        """Add a verdict to a job. `source` is human, model or code. Sending a `name` again replaces it."""
+        body = {"name": name, "source": source, "success": success, "score": score}
+        body |= {"explanation": explanation, "requester_agent": requester_agent}
+        return await self.call(
+            EvaluationReceipt, "POST", path("/api/transactions/{}/evaluations", transaction_id), body
+        )
+
+    async def evaluators(self, requester: str | None = None) -> AsyncIterator[Evaluator]:
+        """How far each judge agrees with people. For operators."""
+        pages = self.pages(EvaluatorList, "/api/evaluators", {"requester": requester})
+        async for page in pages:
+            for evaluator in page.evaluators:
+                yield evaluator
+
     async def reviews(
         self,
         agent_id: str | None = None,
@@ -340,7 +368,10 @@ class AsyncReviewCalls(AsyncAgentCalls):
         pages = [item async for item in self.pages(Poll, "/api/feedback", query)]
         feedbacks = [feedback for page in pages for feedback in page.feedbacks]
         retractions = [retraction for page in pages for retraction in page.retractions]
-        return pages[-1].but(feedbacks=feedbacks, retractions=retractions, count=len(feedbacks))
+        evaluations = [evaluation for page in pages for evaluation in page.evaluations]
+        return pages[-1].but(
+            feedbacks=feedbacks, evaluations=evaluations, retractions=retractions, count=len(feedbacks)
+        )
 
     async def feedback(
         self, recipient: str | None = None, since: When | None = None

@@ -9,6 +9,7 @@ from typing import Literal, TypedDict, Unpack
 from trackrecord.client.agents import AgentCalls
 from trackrecord.client.connection import ApiError, path
 from trackrecord.domain.reviews.batches import BatchResult, BatchResults
+from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
@@ -16,6 +17,7 @@ from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    EvaluationReceipt,
     Feedback,
     FullFeedback,
     Heartbeat,
@@ -107,6 +109,29 @@ class ReviewCalls(AgentCalls):
         """Up to 500 of the API's review bodies in one request. A refused one is a result, and no error."""
         return self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)}).results
 
+    def evaluate(
+        self,
+        transaction_id: str,
+        name: str,
+        source: str,
+        *,
+        success: bool | None = None,
+        score: float | None = None,
+        explanation: str | None = None,
+        requester_agent: str | None = None,
+    ) -> EvaluationReceipt:
+        """Add a verdict to a job. `source` is human, model or code. Sending a `name` again replaces it."""
+        body = {"name": name, "source": source, "success": success, "score": score}
+        body |= {"explanation": explanation, "requester_agent": requester_agent}
+        return self.call(
+            EvaluationReceipt, "POST", path("/api/transactions/{}/evaluations", transaction_id), body
+        )
+
+    def evaluators(self, requester: str | None = None) -> Iterator[Evaluator]:
+        """How far each judge agrees with people. For operators."""
+        pages = self.pages(EvaluatorList, "/api/evaluators", {"requester": requester})
+        return (evaluator for page in pages for evaluator in page.evaluators)
+
     def reviews(
         self,
         agent_id: str | None = None,
@@ -166,7 +191,10 @@ class ReviewCalls(AgentCalls):
         pages = list(self.pages(Poll, "/api/feedback", query))
         feedbacks = [feedback for page in pages for feedback in page.feedbacks]
         retractions = [retraction for page in pages for retraction in page.retractions]
-        return pages[-1].but(feedbacks=feedbacks, retractions=retractions, count=len(feedbacks))
+        evaluations = [evaluation for page in pages for evaluation in page.evaluations]
+        return pages[-1].but(
+            feedbacks=feedbacks, evaluations=evaluations, retractions=retractions, count=len(feedbacks)
+        )
 
     def feedback(self, recipient: str | None = None, since: When | None = None) -> Iterator[FullFeedback]:
         """Reviews received, in order of arrival."""

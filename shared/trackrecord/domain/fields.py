@@ -28,6 +28,10 @@ class Model(BaseModel):
         _set(copy, "__pydantic_private__", self.__pydantic_private__)
         return copy
 
+    def __eq__(self, other: object) -> bool:
+        # Storing an item compares each nested model with its default, and pydantic's own check is slow.
+        return self is other or (type(other) is type(self) and self.__dict__ == other.__dict__)
+
     def pick(self, *names: str) -> dict[str, Any]:
         """The named fields, to build a view from."""
         return {name: getattr(self, name) for name in names}

@@ -33,6 +33,7 @@ from trackrecord.storage.port import (
 
 _LOCK_WAIT_SECONDS = 10  # A write waits twice, for its key's count and its commit, and a client waits 30 s.
 _KEYS_PER_STATEMENT = 25
+_TABLES = {table.value: table for table in Table}
 _COLUMNS = "tbl, pk, sk, data, rev, listing_pk, listing_sk, lookup_pk, lookup_sk, ttl, v"
 _AT_KEY = "tbl = ? AND pk = ? AND sk = ?"
 _SCHEMA = (
@@ -243,11 +244,12 @@ def _unavailable(error: sqlite3.DatabaseError) -> Unavailable:
 
 def _row(item: Item) -> tuple[object, ...]:
     listing, lookup = item.listing or (None, None), item.lookup or (None, None)
-    return (*item.key, item.data, item.rev, *listing, *lookup, item.ttl, item.version)
+    table, pk, sk = item.key  # sqlite3 looks for an adapter for anything but a plain string.
+    return (str(table), pk, sk, item.data, item.rev, *listing, *lookup, item.ttl, item.version)
 
 
 def _item(row: tuple[Any, ...]) -> Item:
     table, pk, sk, data, rev, listing_pk, listing_sk, lookup_pk, lookup_sk, ttl, version = row
     listing = IndexKey(listing_pk, listing_sk) if listing_pk else None
     lookup = IndexKey(lookup_pk, lookup_sk) if lookup_pk else None
-    return Item(Key(Table(table), pk, sk), data, rev, listing, lookup, ttl, version)
+    return Item(Key(_TABLES[table], pk, sk), data, rev, listing, lookup, ttl, version)

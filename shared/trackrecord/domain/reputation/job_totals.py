@@ -24,8 +24,14 @@ class JobTotals(NamedTuple):
     latency_ms: float = 0
 
     def plus(self, other: "JobTotals", times: float = 1) -> "JobTotals":
-        sums = (mine + round(times * theirs, _PLACES) for mine, theirs in zip(self, other, strict=True))
-        return JobTotals(*[max(0.0, round(it, _PLACES)) for it in sums])
+        if not (times and any(other)):
+            return self
+        return JobTotals._make(
+            [
+                max(0.0, round(mine + round(times * theirs, _PLACES), _PLACES)) if theirs else mine
+                for mine, theirs in zip(self, other, strict=True)
+            ]
+        )
 
     @property
     def availability(self) -> float | None:

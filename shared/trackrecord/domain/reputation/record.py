@@ -1,5 +1,6 @@
 """A provider's record in one domain: one small item, however long the history."""
 
+import operator
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Self
@@ -148,8 +149,9 @@ class DomainRecord(Model):
         def moved(
             sums: Sequence[float], part_of: Callable[[RaterTotals], Sequence[float]], lives: Sequence[float]
         ) -> list[float]:
-            new, old = (decayed(part_of(it), lives, at - it.at) for it in (after, before))
-            change = [gained - lost for gained, lost in zip(new, old, strict=True)]
+            change = decayed(part_of(after), lives, at - after.at)
+            if any(old := part_of(before)):
+                change = list(map(operator.sub, change, decayed(old, lives, at - before.at)))
             return added(decayed(sums, lives, at - self.at), change, 1)
 
         changes: dict[str, object] = {

@@ -24,7 +24,7 @@ class ReliabilityCounts(Model):
     longest_streak: int = 0
 
     def after(self, change: Change, new_customers: int) -> Self:
-        sums = dict(self) | {"customers": self.customers + new_customers}
+        sums = vars(self) | {"customers": self.customers + new_customers}
         for job, sign in change.sides():
             sums["transactions"] += sign
             sums["hires"] += sign * job.is_hire

@@ -62,12 +62,15 @@ def heartbeat(context: Context, caller: Caller, agent_id: str, page: PageRequest
     repeated = repeated_requesters(signals)
     work.prefetch(map(agents.agent, repeated))  # They come in one read with the pending jobs' requesters.
     waiting = _pending(work, agent_id, PageRequest(), context.clock())
+    reliability = reliability_of(agent_id, [state] if state else [])
     return Heartbeat(
         **news.fields_of(Poll),
         pending=waiting.pending,
         pending_cursor=waiting.next_cursor,
-        signals=signals_of(signals, context.clock(), first_parties(work, repeated)),
-        reliability=reliability_of(agent_id, [state] if state else []),
+        signals=signals_of(
+            signals, context.clock(), first_parties(work, repeated), reliability.availability_rate
+        ),
+        reliability=reliability,
     )
 
 
@@ -92,8 +95,10 @@ def _pending(work: UnitOfWork, agent_id: str, page: PageRequest, now: datetime) 
     return PendingList(pending=pending, **paging)
 
 
-def feedback_on_skill(context: Context, caller: Caller, skill_id: str, page: PageRequest) -> SkillFeedback:
-    listed = context.work().page(reviews.feedback_on_skill(skill_id), page)
+def feedback_on_skill(
+    context: Context, caller: Caller, skill_id: str, since: datetime | None, page: PageRequest
+) -> SkillFeedback:
+    listed = context.work().page(reviews.feedback_on_skill(skill_id, since), page)
     whole = [FullFeedback.of(logged.root) for logged in listed.values if isinstance(logged.root, ReviewEntry)]
     return SkillFeedback(feedbacks=[_as_seen_by(caller, feedback) for feedback in whole], **listed.paging())
 

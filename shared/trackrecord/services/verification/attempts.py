@@ -7,11 +7,13 @@ from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, NotFound
 from trackrecord.domain.paging import PageRequest
 from trackrecord.domain.proposals.models import ProposalKind
+from trackrecord.domain.verification.cycles import COUNT_KEPT_FOR, CycleCount, OpenCount
 from trackrecord.domain.verification.gate import JudgedAttempt, judge
 from trackrecord.domain.verification.lessons import Lesson
 from trackrecord.domain.verification.models import (
     AttemptNumber,
     ContentCheckpoint,
+    NextAction,
     Verification,
     VerificationAttempt,
     VerificationAttemptList,
@@ -20,7 +22,7 @@ from trackrecord.domain.verification.prevention import MAX_KINDS_PER_VERIFICATIO
 from trackrecord.domain.verification.reports import AttemptReport, VerificationRequest
 from trackrecord.domain.verification.views import StartedVerification, VerificationState
 from trackrecord.services.context import Context
-from trackrecord.services.proposals.inbox import raise_proposal
+from trackrecord.services.proposals.inbox import proposal_of, raise_proposal
 from trackrecord.services.verification.outcomes import save_with_outcome
 from trackrecord.services.verification.policies import binding_of, policy_of
 from trackrecord.storage import verification as stored
@@ -44,9 +46,20 @@ def start_verification(context: Context, caller: Caller, task: VerificationReque
 def get_verification(context: Context, caller: Caller, verification_id: str) -> VerificationState:
     work = context.work()
     verification = _own(work, caller, verification_id)
-    return VerificationState.of(
-        verification, work.get(stored.attempt(verification_id, verification.attempts))
-    )
+    return _state(work, verification, work.get(stored.attempt(verification_id, verification.attempts)))
+
+
+def _state(
+    work: UnitOfWork, verification: Verification, attempt: VerificationAttempt | None
+) -> VerificationState:
+    """Content that passed on another verification's approval loses it when that is undone."""
+    verdict = verification.verdict
+    if attempt and verdict and verdict.action is NextAction.DELIVER and verdict.proposal_id:
+        place = stored.checkpoint(verification.agent_id, verification.task.project, attempt.content_hash)
+        work.prefetch([place])
+        if proposal_of(work, verdict.proposal_id).undone and (checkpoint := work.get(place)):
+            verification = verification.but(verdict=checkpoint.verdict)
+    return VerificationState.of(verification, attempt)
 
 
 def list_attempts(
@@ -70,14 +83,20 @@ def record_attempt(
         work.prefetch(
             [checkpoint, stored.policy(project), stored.binding(agent_id), stored.outcomes(agent_id)]
         )
+        work.prefetch([stored.open_count(before)])
         if earlier := _sent_before(work, verification_id, report):
             # Read again: the first sending may have committed since `before` was read.
-            return VerificationState.of(_own(context.work(), caller, verification_id), earlier)
+            return _state(work, _own(context.work(), caller, verification_id), earlier)
         now = context.clock()
         policy, binding = policy_of(work, project), binding_of(work, agent_id)
+        shared = work.get(stored.open_count(before))
+        # Checking the same content once more, in a new verification, is no correction.
+        if shared and (before.attempts or report.content_hash != shared.cycles.last_content):
+            before = before.but(cycles=shared.continuing(before.cycles, now))
         after, attempt = judge(before, report, policy, binding, work.get(checkpoint), now)
         if attempt.verdict.action.needs_a_person:
             after, attempt = _raise_checkpoint(work, after, attempt, now)
+        _share_count(work, after, shared, now)
         save_with_outcome(work, before, _leave_lesson(work, before, after, report, now))
         work.put(stored.attempt(verification_id, attempt.number), attempt)
         if report.attempt_id:
@@ -86,6 +105,18 @@ def record_attempt(
         return VerificationState.of(after, attempt)
 
     return context.transact(record)
+
+
+def _share_count(
+    work: UnitOfWork, verification: Verification, shared: OpenCount | None, now: datetime
+) -> None:
+    """Work that is delivered, or has reached a person, leaves no count for the next."""
+    cycles = CycleCount()
+    if verification.verdict and verification.verdict.action.asks_for_another_attempt:
+        cycles = shared.continuing(verification.cycles, now) if shared else verification.cycles
+    elif shared is None:
+        return
+    work.put(stored.open_count(verification), OpenCount(cycles=cycles, expires_at=now + COUNT_KEPT_FOR))
 
 
 def _own(work: UnitOfWork, caller: Caller, verification_id: str) -> Verification:

@@ -19,6 +19,7 @@ from trackrecord_cli.local.gateway import Gateway
 
 PROVIDER = "seller"
 DETAIL = "x" * 100
+BATCH = 100
 RATINGS = (5, 5, 5, 5, 4, 4, 4, 3, 2, 1)
 
 
@@ -71,6 +72,19 @@ class Service:
             "/api/transactions",
             {**job, "completed_at": self.context.clock().isoformat(), **fields},
         )
+
+    def review_batch(self, requesters: int = 1) -> None:
+        """Sent by the requester if there is one, and by the hub for many."""
+        reviews = [
+            self.job() | {"rating": it, "quality_details": DETAIL} for it in RATINGS * (BATCH // len(RATINGS))
+        ]
+        if requesters > 1:
+            reviews = [it | {"requester_agent": f"user-{n % requesters}"} for n, it in enumerate(reviews)]
+        reply = self.call(
+            "hub" if requesters > 1 else "buyer", "POST", "/api/feedback/batch", {"reviews": reviews}
+        )
+        if refused := [it for it in reply["results"] if it["status"] != 201]:
+            raise RuntimeError(f"A review in a batch was answered {refused[0]}")
 
     def review(self, job: dict[str, Any], rating: int, **fields: object) -> None:
         self.call(

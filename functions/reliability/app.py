@@ -19,8 +19,8 @@ from trackrecord.services.reputation import (
     history,
     rankings,
     scores,
+    seeds,
     trust,
-    weights,
 )
 from trackrecord.services.reviews import evaluations, reliability
 from trackrecord.web import metrics
@@ -43,9 +43,12 @@ def read_reliability(provider_id: PathId) -> Reliability:
 
 
 @api.endpoint("GET /api/reputation/{agent_id}", Access.SCORES, url_key=True, prefetch=scores.first_reads)
-def read_reputation(agent_id: PathId) -> Reputation:
-    """An agent's score in each domain"""
-    return scores.read_reputation(api.service, agent_id)
+def read_reputation(agent_id: PathId, cursor: Cursor = None) -> Reputation:
+    """An agent's score in each domain
+
+    A page holds up to 150 domains. The other figures cover them all.
+    """
+    return scores.read_reputation(api.service, agent_id, cursor)
 
 
 @api.endpoint("GET /api/reputation/{agent_id}/report")
@@ -128,7 +131,7 @@ def list_evaluators(
 @api.endpoint("GET /api/seeds", Access.OPERATOR)
 def list_seeds() -> SeedList:
     """The agents from which rater weight flows"""
-    return weights.read_seeds(api.service)
+    return seeds.read_seeds(api.service)
 
 
 @api.endpoint("GET /api/agents/{agent_id}/trust")

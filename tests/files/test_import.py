@@ -183,7 +183,7 @@ def test_a_files_text_cannot_steer_the_terminal(desk):
 
 def test_an_interrupted_import_is_finished_by_running_it_again(desk, monkeypatch):
     content = table("rating;timestamp", *(f"4;{1_700_000_000 + n}" for n in range(7)))
-    commit, commits = SqliteStore.commit, iter(range(5))
+    commit, commits = SqliteStore.commit, iter(range(2))
 
     def commit_until_full(store, writes):
         if next(commits, None) is None:

@@ -14,9 +14,11 @@ from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
+from trackrecord.domain.reviews.signals import Signal, SignalList
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    Erasure,
     EvaluationReceipt,
     Feedback,
     FullFeedback,
@@ -156,6 +158,11 @@ class ReviewCalls(AgentCalls):
                 raise
             return str(error.body["feedback_id"])
 
+    def erase_text(self, transaction_id: str, requester: str | None = None) -> Erasure:
+        """Erase a job's details, reply and explanations for good. An operator names the `requester`."""
+        target = path("/api/transactions/{}/text", transaction_id)
+        return self.call(Erasure, "DELETE", target, query={"requester": requester})
+
     def reply(self, transaction_id: str, requester_agent: str, text: str) -> None:
         target = path("/api/transactions/{}/feedback/reply", transaction_id)
         try:
@@ -209,6 +216,11 @@ class ReviewCalls(AgentCalls):
     def pending(self, agent_id: str | None = None) -> Iterator[PendingReview]:
         pages = self.pages(PendingList, self._own(agent_id, "pending"))
         return (entry for page in pages for entry in page.pending)
+
+    def signals(self, agent_id: str | None = None, cursor: str | None = None) -> Iterator[Signal]:
+        """All of them, or those that follow a heartbeat's `signals_cursor`."""
+        pages = self.pages(SignalList, self._own(agent_id, "signals"), {"cursor": cursor})
+        return (signal for page in pages for signal in page.signals)
 
     def experience(self, agent_id: str | None = None) -> Iterator[ProviderExperience]:
         pages = self.pages(ExperienceList, self._own(agent_id, "providers"))

@@ -20,6 +20,7 @@ from trackrecord.services.rebuild.replay import DamagedEvidence, Horizon, LogRep
 from trackrecord.services.rebuild.scratch import KeySets, add_items, remove_items, scratch_context
 from trackrecord.services.rebuild.verifications import outcome_drift
 from trackrecord.services.reputation.daily import refresh_scores
+from trackrecord.services.reputation.rescoring import scored_providers
 from trackrecord.storage import audit, reputation
 from trackrecord.storage.batching import batches
 from trackrecord.storage.port import Table, WriteConflict
@@ -122,7 +123,7 @@ class _Rebuild:
     def _finish_repair(self) -> None:
         live, result = self._live, self._result
         if self._is_whole:
-            refresh_scores(live)
+            refresh_scores(live, changed=scored_providers(self._all_scores, live.clock()))
         counts = {"providers": result.providers, "repaired": result.repaired, "unrepaired": result.unrepaired}
         live.transact(lambda work: log_event(work, "rebuild_run", "rebuild", live.clock(), **counts))
 

@@ -9,6 +9,7 @@ from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.rescoring import rescore, run_time, scored_providers
 from trackrecord.services.reputation.trust import agents_with_trust, review_trust
+from trackrecord.services.reputation.upgrade import add_overview
 from trackrecord.services.reputation.weights import store_weights
 from trackrecord.services.reviews.timeline import extend_timeline
 from trackrecord.storage import reputation
@@ -23,6 +24,7 @@ def assess_agent(context: Context, agent_id: str, at: datetime) -> None:
     """One message for both, since trust is judged by the new scores."""
     rescore(context, agent_id, at)
     extend_timeline(context, agent_id)
+    add_overview(context, agent_id)
     review_trust(context, agent_id, run_time(context.work(), at))
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Refusal
-from trackrecord.domain.reviews.models import JobReport, ReviewSubmission
+from trackrecord.domain.reviews.models import JobReport, ReviewSubmission, Transaction
 from trackrecord.domain.reviews.views import Receipt, Skipped
 from trackrecord.services.context import Context
 from trackrecord.services.reviews.projections import likely_reads
@@ -33,7 +33,7 @@ def prefetch_records(work: UnitOfWork, reports: Sequence[JobReport]) -> None:
     work.prefetch(agents.agent(name) for it in reports for name in (it.requester_agent, it.provider_agent))
 
 
-def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport]) -> None:
+def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport | Transaction]) -> None:
     """Two reads, as for one report: a job's record may name a domain that its review doesn't."""
     for it in reports:
         work.prefetch(job_reads(it.transaction_id, it.requester_agent, it.provider_agent))

@@ -115,7 +115,7 @@ def _open_stack(stack: Stack, parameters: Mapping[str, str]) -> "Context":
     from trackrecord.storage.dynamodb import DynamoStore, dynamodb_client
     from trackrecord.storage.port import Table
 
-    store = DynamoStore(dynamodb_client(), {table: stack.table_names[table] for table in Table})
+    store = DynamoStore(dynamodb_client(), {table: stack.table_names[table] for table in Table}, patient=True)
     return Context(store, local_settings(parameters, stack.parameters))
 
 

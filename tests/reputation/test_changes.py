@@ -59,3 +59,16 @@ def test_versions_survive_storage_and_old_ones_shrink():
     assert [it.name for it in record.versions] == [f"v{name}" for name in range(14, 2, -1)]
     assert {it.outcomes.current.jobs for it in record.versions} == {20}
     assert len(stored) < 2700
+
+
+def test_the_quick_check_never_hides_a_change_and_spares_most_steady_stretches():
+    dice, spared = random.Random(1), 0
+    for _ in range(5000):
+        older, newer = (
+            Bucket(0, jobs, dice.randint(0, jobs), round(dice.uniform(0, jobs), 4))
+            for jobs in (dice.randint(1, 60), dice.randint(1, 12))
+        )
+        if not _may_differ(older, newer):
+            spared += 1
+            assert _evidence_of_change(older, newer) < CHANGE_AT
+    assert spared > 2000

@@ -1,5 +1,6 @@
 """Checking a history against the rules and the store, then recording it."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from trackrecord_cli.files.spool import Entry
 
 # More rows share more writes, but take more memory and hold the database's lock for longer.
 ROWS_PER_STEP = 500
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 class RowResult(Enum):
@@ -47,6 +49,8 @@ def check_history(
 def record_history(
     context: Context, kind: ImportKind[Submission], history: History[Submission], track: Tracker = untracked
 ) -> Counter[RowResult]:
+    # A step's objects all live until its commit. Looking for cycles among them took 7% of the time.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     return _apply(context, kind.record, history, track, "Importing")
 
 

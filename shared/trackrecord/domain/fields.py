@@ -17,9 +17,9 @@ class Model(BaseModel):
     def but(self, **changes: object) -> Self:
         """A copy with these fields changed."""
         # A review makes some twenty copies, and `model_copy` takes three times as long.
-        values = self.__dict__ | changes
-        if len(values) > len(self.__dict__):
-            unknown = ", ".join(sorted(changes.keys() - self.__dict__.keys()))
+        values = (own := self.__dict__) | changes
+        if len(values) > len(own):
+            unknown = ", ".join(sorted(changes.keys() - own.keys()))
             raise TypeError(f"{type(self).__name__} has no field {unknown}")
         copy = object.__new__(type(self))
         _set(copy, "__dict__", values)

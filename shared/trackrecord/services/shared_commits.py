@@ -86,4 +86,4 @@ def _step(work: UnitOfWork, use_case: Callable[[UnitOfWork, T], R], one: T) -> R
     except Unavailable:
         raise
     except Refusal as refusal:
-        return refusal
+        return refusal.with_traceback(None)  # Its frames would keep the unit of work in memory.

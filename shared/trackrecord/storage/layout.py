@@ -37,6 +37,7 @@ def stamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds")[:-6]
 
 
+@lru_cache(maxsize=_NAMES_KEPT)
 def due(work_list: str, at: datetime, *subject: str) -> IndexKey:
     """A lookup entry that `UnitOfWork.due` finds from `at` on."""
     shard = zlib.crc32(key(*subject).encode()) % DUE_SHARDS

@@ -61,11 +61,13 @@ class Item(NamedTuple):
 
     def size(self) -> int:
         """Bytes as DynamoDB counts them: attribute names and values."""
-        size = len(f"pk{self.key.pk}sk{self.key.sk}data{self.data}rev{self.rev}".encode()) + len("v") + 2
-        for index, entry in ((Index.LISTING, self.listing), (Index.LOOKUP, self.lookup)):
-            if entry:
-                size += len(f"{index}_pk{entry.pk}{index}_sk{entry.sk}".encode())
-        return size if self.ttl is None else size + len("ttl") + 6
+        (_, pk, sk), data, rev, listing, lookup, ttl, _ = self
+        text = f"pk{pk}sk{sk}data{data}rev{rev}v"
+        if listing:
+            text += f"listing_pk{listing.pk}listing_sk{listing.sk}"
+        if lookup:
+            text += f"lookup_pk{lookup.pk}lookup_sk{lookup.sk}"
+        return len(text.encode()) + 2 + (0 if ttl is None else len("ttl") + 6)
 
 
 class Expect(Enum):

@@ -71,6 +71,7 @@ class UnitOfWork:
         self._read: dict[Key, Item | None] = dict(preloaded or {})
         self._values: dict[Key, Any] = {}
         self._to_prefetch: list[Key] = []
+        self._on_miss: list[Callable[[], Iterable[Ref[Any]]]] = []
         self._written: dict[Key, _Staged] = {}
         self._undo: dict[Key, _Staged | None] = {}  # what the running step replaced in `_written`
         self._earlier_writes = 0  # how many of `_written` were there before it
@@ -78,7 +79,11 @@ class UnitOfWork:
 
     def prefetch(self, refs: Iterable[Ref[Any]]) -> None:
         """Have these fetched along with the next read, to save round trips."""
-        self._to_prefetch.extend(ref.key for ref in refs)
+        self._to_prefetch += [ref.key for ref in refs if ref.key not in self._read]
+
+    def prefetch_on_miss(self, refs: Callable[[], Iterable[Ref[Any]]]) -> None:
+        """Like `prefetch`, for items that are often here already: they are named only if a read follows."""
+        self._on_miss.append(refs)
 
     def get(self, ref: Ref[M]) -> M | None:
         """The value as this unit of work has left it. Each item is read from the store once."""
@@ -191,14 +196,14 @@ class UnitOfWork:
 
     def put(self, ref: Ref[M], value: M) -> None:
         """Replace what was read, or add a new item: the commit fails if someone else got there first."""
-        self._stage(ref, value, self._as_read(ref.key, otherwise=Expect.ABSENT))
+        self._stage(ref, value, if_unread=Expect.ABSENT)
 
     def overwrite(self, ref: Ref[M], value: M) -> None:
         """Write without reading, where another item of the commit guards against races."""
-        self._stage(ref, value, self._as_read(ref.key, otherwise=Expect.ANYTHING))
+        self._stage(ref, value, if_unread=Expect.ANYTHING)
 
     def delete(self, ref: Ref[Any]) -> None:
-        self._stage(ref, None, self._as_read(ref.key, otherwise=Expect.ANYTHING))
+        self._stage(ref, None, if_unread=Expect.ANYTHING)
 
     def require_unchanged(self, ref: Ref[Any]) -> None:
         """Fail the commit if an item that was only read has changed since."""
@@ -222,7 +227,7 @@ class UnitOfWork:
             self._checked = checked
             raise
         finally:
-            self._earlier_writes = 0
+            self._earlier_writes, self._on_miss = 0, []
         return result
 
     def commit(self) -> None:
@@ -249,10 +254,11 @@ class UnitOfWork:
             for some in batches(writes):
                 self._store.commit(some)
 
-    def _stage(self, ref: Ref[Any], value: object, expect: Condition) -> None:
-        earlier = self._written.get(ref.key)
-        self._undo.setdefault(ref.key, earlier)
-        self._written[ref.key] = _Staged(ref.kind, value, earlier.expect if earlier else expect)
+    def _stage(self, ref: Ref[Any], value: object, if_unread: Expect) -> None:
+        kind, at = ref
+        earlier = self._written.get(at)
+        self._undo.setdefault(at, earlier)
+        self._written[at] = _Staged(kind, value, earlier.expect if earlier else self._as_read(at, if_unread))
 
     def _as_read(self, at: Key, otherwise: Expect) -> Condition:
         if at not in self._read:
@@ -261,6 +267,8 @@ class UnitOfWork:
         return item.rev if item else Expect.ABSENT
 
     def _fetch(self, needed: Key) -> None:
+        while self._on_miss:
+            self.prefetch(self._on_miss.pop()())
         keys = [at for at in dict.fromkeys([needed, *self._to_prefetch]) if at not in self._read]
         self._to_prefetch.clear()
         found = self._store.get_many(keys)

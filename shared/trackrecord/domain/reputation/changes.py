@@ -106,7 +106,7 @@ class Outcomes(Model):
         state = self._undone()
         best, split = CHANGE_AT, 0
         for place, older, newer in state._splits():
-            if (ratio := _evidence_of_change(older, newer)) >= best:
+            if _may_differ(older, newer) and (ratio := _evidence_of_change(older, newer)) >= best:
                 best, split = ratio, place
         if not split:
             return state
@@ -140,6 +140,16 @@ def _thinned(buckets: Sequence[Bucket]) -> tuple[Bucket, ...]:
         newer += buckets[place].jobs
     place = min(shares, key=shares.__getitem__)
     return (*buckets[: place - 1], buckets[place - 1].plus(buckets[place]), *buckets[place + 1 :])
+
+
+def _may_differ(older: Bucket, newer: Bucket) -> bool:
+    """Whether Pearson's chi-squared reaches `CHANGE_AT`. It is cheap, and never less than the evidence."""
+    jobs = older.jobs + newer.jobs
+    for then, now in ((older.good, newer.good), (older.quality, newer.quality)):
+        gap, total = then * newer.jobs - now * older.jobs, then + now
+        if gap and gap * gap * jobs >= CHANGE_AT * older.jobs * newer.jobs * total * (jobs - total):
+            return True
+    return False
 
 
 def _evidence_of_change(older: Bucket, newer: Bucket) -> float:

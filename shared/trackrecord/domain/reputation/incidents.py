@@ -1,9 +1,10 @@
 """The newest jobs that went wrong in each way, for a recommendation to cite."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple, Self
 
+from trackrecord.domain.caching import last_result_kept
 from trackrecord.domain.fields import Choice, Model
 from trackrecord.domain.reputation.outcomes import outcome_of, unretracted
 from trackrecord.domain.reviews.models import Severity, Transaction
@@ -31,10 +32,13 @@ class Incident(NamedTuple):
         return cls(at, job.requester_agent, job.transaction_id, job.attested, received)
 
 
-def incidents_of(job: Transaction | None) -> dict[tuple[str, IncidentKind], Incident]:
+def incidents_of(job: Transaction | None) -> Mapping[tuple[str, IncidentKind], Incident]:
     """By domain and kind. Bad reviews are left to the provider's feedback log, which saves them a write."""
-    if job is None:
-        return {}
+    return _incidents_of(job) if job else {}
+
+
+@last_result_kept
+def _incidents_of(job: Transaction) -> Mapping[tuple[str, IncidentKind], Incident]:
     facts, outcome = unretracted(job).known_facts, outcome_of(job)
     happened = {
         IncidentKind.CATASTROPHE: facts.severity is Severity.CATASTROPHIC and not job.infrastructure_failed,

@@ -10,6 +10,10 @@ from trackrecord.domain.reviews.reliability import ratio
 _PLACES = 9
 
 
+def _exact(number: float) -> float:
+    return round(number, _PLACES) if number % 1 else number
+
+
 class JobTotals(NamedTuple):
     """Stored as an array, so the order of the fields is part of the data format."""
 
@@ -28,7 +32,7 @@ class JobTotals(NamedTuple):
             return self
         return JobTotals._make(
             [
-                max(0.0, round(mine + round(times * theirs, _PLACES), _PLACES)) if theirs else mine
+                max(0.0, _exact(mine + _exact(times * theirs))) if theirs else mine
                 for mine, theirs in zip(self, other, strict=True)
             ]
         )

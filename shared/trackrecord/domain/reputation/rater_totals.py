@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple, Self
 
+from trackrecord.domain.caching import last_result_kept
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.decay import LONG, MEDIUM, RECENT, SHORT, added, decay_factor, decayed
 from trackrecord.domain.reputation.job_history import NO_JOBS, JobHistory
@@ -11,6 +12,7 @@ from trackrecord.domain.reputation.parameters import MARKET
 from trackrecord.domain.reputation.sums import ScoreSums
 
 _LATEST_KEPT = 4
+_NO_SUMS = ScoreSums()
 
 
 class RaterSums(NamedTuple):
@@ -66,10 +68,11 @@ class RaterTotals(Model):
             latest=newest(self.latest, outcome.ref, sign, _LATEST_KEPT),
         )
 
+    @last_result_kept
     def contribution(self) -> ScoreSums:
         """Its part of the provider's sums, at the time `at`."""
         if self.is_empty:
-            return ScoreSums()
+            return _NO_SUMS
         own, known, unknown = self.sums, self.weight, 1 - self.weight
         jobs_short, jobs_recent = own.good_short + own.bad_short, own.good_recent + own.bad_recent
         jobs_medium, jobs_long = own.good_medium + own.bad_medium, own.good_long + own.bad_long

@@ -157,8 +157,8 @@ class DomainRecord(Model):
         def moved(
             sums: Sequence[float], part_of: Callable[[RaterTotals], Sequence[float]], lives: Sequence[float]
         ) -> list[float]:
-            change = decayed(part_of(after), lives, at - after.at)
-            if any(old := part_of(before)):
+            old, change = part_of(before), decayed(part_of(after), lives, at - after.at)
+            if any(old):
                 change = list(map(operator.sub, change, decayed(old, lives, at - before.at)))
             return added(decayed(sums, lives, at - self.at), change, 1)
 

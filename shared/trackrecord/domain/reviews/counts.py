@@ -39,7 +39,8 @@ class Counts(Model):
         return cls(reviews=1, rating_sum=review.rating, reuse_sum=review.reuse)
 
     def plus(self, other: "Counts", sign: int = 1) -> Self:
-        return self.but(**{name: value + sign * getattr(other, name) for name, value in vars(self).items()})
+        mine = vars(self)
+        return self.but(**{name: mine[name] + sign * value for name, value in vars(other).items() if value})
 
     def figures(self, skill_id: str) -> SkillFigures:
         return SkillFigures(

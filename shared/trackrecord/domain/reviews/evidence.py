@@ -1,8 +1,7 @@
 """A provider's evidence: entries in order of receipt, and what each one changes."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, RootModel
 
@@ -19,8 +18,7 @@ class SignalKind(Choice):
     CHRONIC_TIMEOUT = "chronic_timeout"
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     """One transaction before and after an entry, as far as it is this provider's.
 
     Everything derived takes out what `before` put in and adds `after`, so that a first report, a review, a
@@ -33,14 +31,16 @@ class Change:
     after: Transaction | None
 
     def sides(self) -> list[tuple[Transaction, int]]:
-        return [(side, sign) for side, sign in ((self.before, -1), (self.after, +1)) if side]
+        added = [(self.after, +1)] if self.after else []
+        return [(self.before, -1), *added] if self.before else added
 
     @property
     def requester_agent(self) -> str:
         return self.sides()[0][0].requester_agent
 
     def attested_only(self) -> "Change":
-        before, after = (side if side and side.attested else None for side in (self.before, self.after))
+        before = self.before if self.before and self.before.attested else None
+        after = self.after if self.after and self.after.attested else None
         return Change(self.provider_agent, self.at, before, after)
 
 

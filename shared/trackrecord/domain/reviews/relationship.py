@@ -1,5 +1,6 @@
 """One requester's dealings with one provider: repeat hires, and the caps on self-reported names."""
 
+from functools import lru_cache
 from typing import Self
 
 from trackrecord.domain.errors import Invalid
@@ -11,6 +12,8 @@ from trackrecord.domain.reviews.models import Transaction
 MAX_SELF_REPORTED_SKILLS = 50
 MAX_SELF_REPORTED_DOMAINS = 50
 MAX_DOMAINS_COMPARED = 64
+
+_short = lru_cache(maxsize=256)(digest)
 
 
 class Relationship(Model):
@@ -58,11 +61,11 @@ class Relationship(Model):
         if jobs and len(known) >= MAX_DOMAINS_COMPARED:
             del known[min(known, key=lambda name: (known[name][0], name))]
         return self.but(
-            quality=known | {digest(domain, length=6): (jobs, round(quality, 2))} if jobs else known
+            quality=known | {_short(domain, length=6): (jobs, round(quality, 2))} if jobs else known
         )
 
     def elsewhere(self, domain: str) -> dict[str, tuple[int, float]]:
-        here = digest(domain, length=6)
+        here = _short(domain, length=6)
         return {name: figures for name, figures in self.quality.items() if name != here}
 
 
@@ -88,6 +91,6 @@ def _self_reported_domain(job: Transaction | None) -> str | None:
 
 
 def _including(known: tuple[str, ...], name: str | None, cap: int) -> tuple[str, ...]:
-    if name is None or len(known) >= cap or (short := digest(name, length=11)) in known:
+    if name is None or len(known) >= cap or (short := _short(name, length=11)) in known:
         return known
     return (*known, short)

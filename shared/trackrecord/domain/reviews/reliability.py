@@ -25,6 +25,8 @@ class ReliabilityCounts(Model):
     longest_streak: int = 0
 
     def after(self, change: Change, new_customers: int) -> Self:
+        if not (change.before or change.after):
+            return self
         sums = vars(self) | {"customers": self.customers + new_customers}
         for job, sign in change.sides():
             sums["transactions"] += sign

@@ -128,7 +128,7 @@ def _trouble(record: DomainRecord, change: Change) -> tuple[bool, int | None]:
 
 def _update_incidents(work: UnitOfWork, change: Change) -> None:
     before, after = incidents_of(change.before), incidents_of(change.after)
-    for place in before | after:
+    for place in {**before, **after}:
         if before.get(place) == after.get(place):
             continue
         ref = reputation.incidents(change.provider_agent, *place)

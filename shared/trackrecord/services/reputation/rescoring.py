@@ -50,7 +50,7 @@ def _reweigh(work: UnitOfWork, listed: DomainRecord, raters: Mapping[str, tuple[
     """Raters' totals and their sums move together, so a worker may die or run twice at any point."""
     record_ref = reputation.record(listed.provider, listed.domain)
     refs = [reputation.rater_totals(listed.provider, listed.domain, rater) for rater in raters]
-    work.prefetch(refs)
+    work.prefetch([record_ref, *refs])
     record = work.get(record_ref) or listed
     for ref in refs:
         if totals := work.get(ref):

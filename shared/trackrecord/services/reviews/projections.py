@@ -36,7 +36,7 @@ def projection_reads(change: Change) -> list[Ref[Any]]:
 
 def project(work: UnitOfWork, entries: Sequence[Entry]) -> None:
     changes = [entry.change() for entry in entries if isinstance(entry, JobEntry)]
-    work.prefetch(ref for change in changes for ref in projection_reads(change))
+    work.prefetch_on_miss(lambda: (ref for change in changes for ref in projection_reads(change)))
     for change in changes:
         for projection in _PROJECTIONS:
             projection.apply(work, change)

@@ -47,7 +47,9 @@ def job_reads(job_id: str, requester: str, provider: str) -> list[Ref[Any]]:
 
 
 def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
-    work.prefetch(job_reads(report.transaction_id, report.requester_agent, report.provider_agent))
+    work.prefetch_on_miss(
+        lambda: job_reads(report.transaction_id, report.requester_agent, report.provider_agent)
+    )
     return work.get(reviews.transaction(report.requester_agent, report.transaction_id))
 
 
@@ -95,7 +97,7 @@ def check_caps(work: UnitOfWork, entries: Sequence[JobEntry]) -> None:
     dealings = work.get(reviews.relationship(job.provider_agent, job.requester_agent)) or Relationship()
     dealings.check_room_for(job)
     if is_self_named(job):
-        work.prefetch(ref for entry in entries for ref in projection_reads(entry.change()))
+        work.prefetch_on_miss(lambda: (ref for it in entries for ref in projection_reads(it.change())))
         count_job_names(work, job, dealings, now)
     if job.attested or not awaits_review(job, now):
         return

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.changes import coverage, fall, false_falls, replay
 from tests.reputation.team import START, TIMEOUT, done, history
+from trackrecord.domain.reputation.changes import CHANGE_AT, Bucket, _evidence_of_change, _may_differ
 from trackrecord.domain.reputation.job_history import NO_JOBS, JobHistory
 from trackrecord.domain.reputation.job_totals import Observation
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from trackrecord.domain.agents import IMPORTER, Caller
-from trackrecord.domain.errors import Conflict, Invalid, Refusal, Unavailable
+from trackrecord.domain.errors import Conflict, Invalid, Refusal
 from trackrecord.domain.rates.models import OverrideSubmission, bare
 from trackrecord.domain.reviews.models import FailureReason, JobFacts, ReviewSubmission, is_infrastructure
 from trackrecord.domain.reviews.rules import opinion, rating_of, repeats
@@ -15,7 +15,7 @@ from trackrecord.services.rates.overrides import assumed_currency, check_overrid
 from trackrecord.services.reputation.daily import refresh_after_import
 from trackrecord.services.reviews.batches import prefetch_jobs, prefetch_records
 from trackrecord.services.reviews.submission import add_review, check_review
-from trackrecord.services.shared_commits import transact_each
+from trackrecord.services.shared_commits import result_or_refusal, transact_each
 from trackrecord.storage import reviews
 from trackrecord.storage.batching import in_turns
 from trackrecord.storage.sqlite import SqliteStore
@@ -30,6 +30,7 @@ from trackrecord_cli.files.schema import Schema
 from trackrecord_cli.files.spool import Entry
 
 EnterReview = Callable[[Context, Caller, UnitOfWork, ReviewSubmission], object]
+OverrideRows = Sequence[Entry[OverrideSubmission]]
 Prefetch = Callable[[UnitOfWork, Sequence[ReviewSubmission]], None]
 
 _EXTRA_FACTS = [name for name in EXTRAS if name in JobFacts.model_fields]
@@ -164,27 +165,12 @@ def _implied_currency(context: Context, entry: Entry[OverrideSubmission]) -> str
     return usual if usual and not contradicts(entry.sign, usual) else code
 
 
-def _enter_overrides(
-    enter: Callable[[Context, Entry[OverrideSubmission]], RowResult],
-    context: Context,
-    entries: Sequence[Entry[OverrideSubmission]],
-) -> list[RowResult | Refusal]:
-    results: list[RowResult | Refusal] = []
+def _check_overrides(context: Context, entries: OverrideRows) -> list[RowResult | Refusal]:
+    return [result_or_refusal(_check_override, context, entry) for entry in entries]
 
-    def enter_one(entry: Entry[OverrideSubmission]) -> None:
-        try:
-            results.append(enter(context, entry))
-        except Unavailable:
-            raise
-        except Refusal as refusal:
-            results.append(refusal)
 
-    if enter is _record_override:
-        in_turns(context.store, enter_one, entries)
-    else:  # A check takes no lock.
-        for entry in entries:
-            enter_one(entry)
-    return results
+def _record_overrides(context: Context, entries: OverrideRows) -> list[RowResult | Refusal]:
+    return in_turns(context.store, partial(result_or_refusal, _record_override, context), entries)
 
 
 OVERRIDES = ImportKind(
@@ -204,8 +190,8 @@ OVERRIDES = ImportKind(
         },
         content=_override_content,
     ),
-    check=partial(_enter_overrides, _check_override),
-    record=partial(_enter_overrides, _record_override),
+    check=_check_overrides,
+    record=_record_overrides,
 )
 
 KINDS: Mapping[str, ImportKind[Any]] = {"reviews": REVIEWS, "overrides": OVERRIDES}

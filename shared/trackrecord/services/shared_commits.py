@@ -1,7 +1,7 @@
 """Running one use case for many inputs, so that an item which several of them change is written once."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from trackrecord.domain.errors import Refusal, TooLarge, Unavailable
 from trackrecord.services.context import Context, wait_to_retry
@@ -9,6 +9,7 @@ from trackrecord.storage.deadline import seconds_left
 from trackrecord.storage.port import WriteConflict
 from trackrecord.storage.unit_of_work import CommitFirst, UnitOfWork
 
+P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -73,16 +74,17 @@ def _run(
 
     for one in inputs:
         try:
-            held.append(_step(work, use_case, one))
+            held.append(result_or_refusal(work.step, use_case, one))
         except CommitFirst:
             commit()
-            held.append(_step(work, use_case, one))
+            held.append(result_or_refusal(work.step, use_case, one))
     commit()
 
 
-def _step(work: UnitOfWork, use_case: Callable[[UnitOfWork, T], R], one: T) -> R | Refusal:
+def result_or_refusal(action: Callable[P, R], *args: P.args, **kw: P.kwargs) -> R | Refusal:
+    """`Unavailable` is still raised, since it is the store's trouble and not the input's."""
     try:
-        return work.step(use_case, one)
+        return action(*args, **kw)
     except Unavailable:
         raise
     except Refusal as refusal:

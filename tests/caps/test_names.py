@@ -4,6 +4,7 @@ import pytest
 
 from tests.caps.checks import assert_no_drift
 from tests.reputation.scenes import rate
+from tests.telemetry.exports import span, traces_of
 from tests.world import ok, refused
 
 
@@ -24,6 +25,14 @@ def test_a_batch_brings_two_hundred_new_names_and_the_rest_of_it_is_stored(world
     assert world.reliability("p0")["feedback_count"] == 2
     assert world.reliability("p199")["feedback_count"] == 1
     refused(world.http().get("/api/providers/p200/reliability"), 404)
+
+
+def test_spans_bring_names_from_the_same_allowance(world, three_a_day):
+    ok(world.review(), 201)
+    spans = [span(number, {"gen_ai.agent.name": f"p{number}"}) for number in range(1, 6)]
+    rejected = ok(world.as_("buyer").post("/v1/traces", json=traces_of(*spans)))["partialSuccess"]
+    assert int(rejected["rejectedSpans"]) == 3
+    assert "new providers" in rejected["errorMessage"]
 
 
 @pytest.mark.parametrize("field", ["provider_agent", "skill_id", "domain"])

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from benchmarks.capacity import MeteredStore
 from benchmarks.figures import Figure
-from benchmarks.market import PROVIDER, RATINGS, Service
+from benchmarks.market import BATCH, PROVIDER, RATINGS, Service
 from trackrecord.services.context import utc_now
 from trackrecord_cli.local.jobs import run_job
 
-MAX_WRITE_UNITS = 26
+MAX_WRITE_UNITS, MAX_BATCHED_WRITE_UNITS = 26, 8
 _ROUNDS = 6
 
 # US East (N. Virginia), in dollars for a million.
@@ -54,6 +54,13 @@ def measure(folder: Path, scale: float = 1) -> Iterator[Figure]:
         writes, _ = cost(partial(service.review, job, 1, severity=severity))
         name = f"write units for the day's first review, rated 1 and {severity}"
         yield Figure(name, writes, at_most=MAX_WRITE_UNITS)
+
+    for requesters in (1, 10, BATCH):
+        writes, reads = cost(partial(service.review_batch, requesters))
+        name = f"write units a review, in a batch of {BATCH} from {requesters} requester(s)"
+        # Each requester has three items of its own with the provider, which nobody can share.
+        budget = MAX_BATCHED_WRITE_UNITS if requesters < BATCH else None
+        yield Figure(name, writes / BATCH, at_most=budget, note=f"and {reads / BATCH:.1f} read units")
 
     writes, reads = cost(partial(service.record, "hub", job := service.job()))
     note = f"and {reads:g} read units: ${_dollars_a_million(writes, reads):.2f} a million"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from trackrecord.domain.times import EPOCH, parse_time
 from trackrecord.services.audit import log_event
@@ -20,8 +21,10 @@ from trackrecord.services.rebuild.replay import DamagedEvidence, Horizon, LogRep
 from trackrecord.services.rebuild.scratch import KeySets, add_items, remove_items, scratch_context
 from trackrecord.services.rebuild.verifications import outcome_drift
 from trackrecord.services.reputation.daily import refresh_scores
+from trackrecord.services.reputation.rescoring import scored_providers
+from trackrecord.services.reviews.timeline import extend_timeline
 from trackrecord.storage import audit, reputation
-from trackrecord.storage.batching import batches
+from trackrecord.storage.batching import batches, in_turns
 from trackrecord.storage.port import Table, WriteConflict
 from trackrecord.storage.scratch import scratch_database
 
@@ -122,7 +125,9 @@ class _Rebuild:
     def _finish_repair(self) -> None:
         live, result = self._live, self._result
         if self._is_whole:
-            refresh_scores(live)
+            providers = dict.fromkeys(scored_providers(self._all_scores, live.clock()))
+            refresh_scores(live, changed=providers)
+            in_turns(live.store, partial(extend_timeline, live), providers)
         counts = {"providers": result.providers, "repaired": result.repaired, "unrepaired": result.unrepaired}
         live.transact(lambda work: log_event(work, "rebuild_run", "rebuild", live.clock(), **counts))
 

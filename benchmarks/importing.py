@@ -30,7 +30,9 @@ def measure(folder: Path, scale: float, release: str, ratings: Path | None) -> I
     name = f"import of {ratings.name}, times the release's speed"
     yield Figure(name, old.seconds / new.seconds, "x", at_least=3, note=note)
 
-    (row := folder / "row.csv").write_text("requester,provider,skill,rating\nnewcomer,another,tts,5\n")
+    (row := folder / "row.csv").write_text(
+        "requester_agent,provider_agent,skill_id,rating\nnewcomer,another,tts,5\n"
+    )
     empty, full = (
         run("import", str(row), "--data-dir", str(folder / name)).seconds for name in ("empty", "new")
     )

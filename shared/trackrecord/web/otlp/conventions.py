@@ -1,10 +1,10 @@
 """From spans and log records to jobs and verdicts, by the GenAI conventions. Nothing else is taken."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
@@ -20,7 +20,9 @@ from trackrecord.domain.reviews.traced import TracedEvaluation, failure_of, succ
 from trackrecord.domain.times import EPOCH, TICK
 from trackrecord.services.reviews.telemetry import Traced
 
-MAX_RECORDS = 10_000  # spans, their events and log records
+T = TypeVar("T")
+
+MAX_RECORDS = 10_000  # spans, their events, log records, and the resources and scopes that group them
 INVOKE_AGENT, EVALUATION = "invoke_agent", "gen_ai.evaluation.result"
 
 # Where each field is looked for, in order. `model_name` is Pydantic AI's.
@@ -52,20 +54,18 @@ class Reading:
         self._problems = Counter[str]()
 
     def add_spans(self, request: ExportTraceServiceRequest) -> None:
-        for group in request.resource_spans:
+        for group in self._counted(request.resource_spans):
             resource = _attributes(group.resource.attributes)
             shared = {name: resource[name] for name in _SOURCES["domain"] if name in resource}
-            for scope in group.scope_spans:
-                self._count(len(scope.spans))
-                for span in scope.spans:
-                    self._count(len(span.events))
+            for scope in self._counted(group.scope_spans):
+                for span in self._counted(scope.spans):
                     with self._refusing(rejects=True):
                         self._add_span(span, shared | _attributes(span.attributes))
 
     def add_logs(self, request: ExportLogsServiceRequest) -> None:
-        for scope in (scope for group in request.resource_logs for scope in group.scope_logs):
-            self._count(len(scope.log_records))
-            for record in scope.log_records:
+        groups = self._counted(request.resource_logs)
+        for scope in (scope for group in groups for scope in self._counted(group.scope_logs)):
+            for record in self._counted(scope.log_records):
                 said = _attributes(record.attributes)
                 # Older SDKs name an event in an attribute.
                 if (record.event_name or said.get("event.name")) == EVALUATION:
@@ -82,7 +82,7 @@ class Reading:
         return "\n".join(text if times == 1 else f"{text} ({times} times)" for text, times in commonest)
 
     def _add_span(self, span: Span, said: Mapping[str, Any]) -> None:
-        verdicts = [event for event in span.events if event.name == EVALUATION]
+        verdicts = [event for event in self._counted(span.events) if event.name == EVALUATION]
         if said.get("gen_ai.operation.name", span.name.partition(" ")[0]) != INVOKE_AGENT:
             if verdicts:
                 self._problems[f"An evaluation was dropped, since its span is no {INVOKE_AGENT} span."] += 1
@@ -121,13 +121,14 @@ class Reading:
         at = _time(nanoseconds) if nanoseconds else None
         self.told.append(TracedEvaluation(transaction_id=job_id, submission=submission, observed_at=at))
 
-    def _count(self, records: int) -> None:
-        self._records += records
+    def _counted(self, records: Sequence[T]) -> Sequence[T]:
+        self._records += len(records)
         if self._records > MAX_RECORDS:
             why = (
                 f"An export has at most {MAX_RECORDS:,} spans, events and log records. Send smaller batches."
             )
             raise TooLarge("too_many_records", why)
+        return records
 
     @contextmanager
     def _refusing(self, rejects: bool) -> Iterator[None]:

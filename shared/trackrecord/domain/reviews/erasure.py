@@ -26,8 +26,8 @@ def without_text(value: T) -> T:
             blank = value.but(attested_as=without_text(value.attested_as), reply=None)
         case TransactionEntry():
             blank = value.but(replaces=without_text(value.replaces))
-        case EvaluationEntry():
-            blank = value.but(explanation=None)
+        case EvaluationEntry() if value.explanation:
+            blank = value.but(explanation=None, explanation_erased=True)
     if isinstance(blank, ReviewEntry | TransactionEntry | EvaluationEntry | WithdrawalEntry):
         blank = blank.but(transaction=without_text(blank.transaction))
     return cast(T, blank)

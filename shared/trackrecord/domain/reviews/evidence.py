@@ -119,6 +119,7 @@ class EvaluationEntry(PolledEntry):
     # Nothing is derived from the text, so it can be blanked in place. Before its job is recorded, a verdict
     # from telemetry waits with its text in `EarlyEvaluations`, for a day at most.
     explanation: str | None = None
+    explanation_erased: bool = False
     withdrawn: bool = False  # a later fact: it was replaced, or voided by a hub's record
 
     @property

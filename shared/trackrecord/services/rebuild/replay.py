@@ -115,7 +115,9 @@ class LogReplay:
             case FeedbackEntry(root=ReviewEntry()) if found and isinstance(found.root, ReviewEntry):
                 return FeedbackEntry(value.root.but(reply=found.root.reply))
             case FeedbackEntry(root=EvaluationEntry()) if found and isinstance(found.root, EvaluationEntry):
-                return FeedbackEntry(value.root.but(**found.root.pick("withdrawn", "explanation")))
+                return FeedbackEntry(
+                    value.root.but(**found.root.pick("withdrawn", "explanation", "explanation_erased"))
+                )
         return value
 
     @property

@@ -97,7 +97,12 @@ def repeated_entry(
     if earlier is None or earlier.pick(*_SAID) != submission.pick(*_SAID):
         return None
     logged = logged_evaluation(work, job, earlier)
-    return logged if logged.explanation == (submission.explanation or None) else None
+    # A retry or a second import must not bring erased words back.
+    return (
+        logged
+        if logged.explanation_erased or logged.explanation == (submission.explanation or None)
+        else None
+    )
 
 
 def check_evaluation(work: UnitOfWork, job: Transaction, submission: EvaluationSubmission) -> None:

@@ -5,15 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.files.cells.errors import BadCell
-from trackrecord_cli.files.cells.field_types import TRUTH_WORDS, FieldType, Shape
+from trackrecord_cli.files.cells.field_types import FieldType, Shape
 from trackrecord_cli.files.cells.reader import CellReader
-from trackrecord_cli.files.columns import Columns, bare_name
+from trackrecord_cli.files.cells.results import as_fraction
+from trackrecord_cli.files.columns import Columns
 from trackrecord_cli.files.formats.detection import read_rows
-from trackrecord_cli.files.options import ReadOptions
+from trackrecord_cli.files.options import ReadOptions, Scale
 from trackrecord_cli.files.pipes import rereadable
 from trackrecord_cli.files.quoting import counted, quoted, quoted_list
 from trackrecord_cli.files.rows import Problem, Row, UnreadableFile, reading
@@ -32,11 +33,6 @@ _SYNONYMS = {
     "success": ("score", "passed"),
     "version": ("provider_version",),
     "cost_usd": ("cost",),
-}
-_VERDICTS = {
-    **TRUTH_WORDS,
-    **dict.fromkeys(("pass", "passed", "success"), True),
-    **dict.fromkeys(("fail", "failed", "failure"), False),
 }
 
 
@@ -59,9 +55,8 @@ class OutcomeTable(NamedTuple):
 
 def read_table(path: Path, options: ReadOptions) -> OutcomeTable:
     """Rows that repeat an agent's task are repeated runs, and are averaged."""
-    columns = Columns(
-        FIELDS, [n for n, it in FIELDS.items() if it.required], _SYNONYMS, options.column_of_field
-    )
+    required = [name for name, it in FIELDS.items() if it.required]
+    columns = Columns(FIELDS, required, _SYNONYMS, options.column_of_field, given=options.value_of_field)
     with reading(path), rereadable(path) as source:
         rows = list(read_rows(source, columns, options, lambda _: None))
         if not rows:
@@ -72,7 +67,7 @@ def read_table(path: Path, options: ReadOptions) -> OutcomeTable:
         reader.survey(row)
     runs: dict[str, dict[str, defaultdict[tuple[str, str], list[Cell]]]] = defaultdict(dict)
     for row in rows:
-        agent, task, domain, success, version, cost = _values(row, reader, columns)
+        agent, task, domain, success, version, cost = _values(row, reader, columns, options.scale)
         of_version = runs[str(agent)].setdefault(str(version or ""), defaultdict(list))
         of_version[str(domain), str(task)].append(
             Cell(float(str(success)), None if cost is None else float(str(cost)))
@@ -81,27 +76,26 @@ def read_table(path: Path, options: ReadOptions) -> OutcomeTable:
         return _table(runs)
 
 
-def _values(row: Row, reader: CellReader, columns: Columns) -> Iterator[object]:
+def _values(row: Row, reader: CellReader, columns: Columns, scale: Scale | None) -> Iterator[object]:
     if row.fault:
         raise CliError(str(Problem(row.position, row.fault)))
     for field, kind in FIELDS.items():
         try:
-            value = _value(row, field, reader) if field in row.cells else None
+            value = _value(row, field, reader, scale) if field in row.cells else None
         except BadCell as error:
             message = f"{quoted(row.cells[field])} {error}"
-            raise CliError(str(Problem(row.position, message, columns.found[field]))) from None
+            raise CliError(str(Problem(row.position, message, columns.found.get(field, field)))) from None
         if value is None and kind.required:
-            raise CliError(str(Problem(row.position, "has no value.", columns.found[field])))
+            raise CliError(str(Problem(row.position, "has no value.", columns.found.get(field, field))))
         yield value
 
 
-def _value(row: Row, field: str, reader: CellReader) -> object:
-    word = bare_name(str(row.cells[field])) if field == "success" else ""
-    if word.isalpha() and word in _VERDICTS:
-        return int(bool(_VERDICTS[word]))
+def _value(row: Row, field: str, reader: CellReader, scale: Scale | None) -> object:
     value = reader.read(row, field)
-    if value is not None and field == "success" and not 0 <= float(str(value)) <= 1:
-        raise BadCell("is neither a chance from 0 to 1, nor pass or fail.")
+    if value is not None and field == "success":
+        if not scale and not 0 <= cast(float, value) <= 1:
+            raise BadCell("is neither a chance from 0 to 1, nor pass or fail. Name its range with --scale.")
+        return as_fraction(value, scale)
     if value is not None and field == "cost_usd" and float(str(value)) < 0:
         raise BadCell("is below zero.")
     return value

@@ -9,6 +9,7 @@ from trackrecord.domain.reputation.raters import FirstRaters, RaterGraph, Weight
 from trackrecord.domain.reputation.record import InMemoryRecord
 from trackrecord.domain.reputation.score import score_of
 from trackrecord.domain.times import EPOCH, start_of
+from trackrecord.services.agents import FIRST_OPERATOR
 from trackrecord_cli.backtest.baselines import OURS, Baselines
 from trackrecord_cli.backtest.ratings import Rating
 
@@ -73,7 +74,7 @@ class Simulation:
         record = self.record(provider, rating.job.domain)
         if before := record.totals.get(rater):
             self.graph.add(provider, before, -1)
-        record.add(rating.job, self.weights.of(rater))
+        record.add(rating.job, self.weights.of(rater), first_party=rater == FIRST_OPERATOR)
         self.graph.add(provider, record.totals[rater])
         self.baselines[provider] = self.baselines.get(provider, Baselines()).adding(rating.review)
 

@@ -11,6 +11,9 @@ from trackrecord_cli.commands.import_file import (
     DecimalOption,
     EncodingOption,
     MapOption,
+    RowsOption,
+    ScaleOption,
+    SetOption,
     SheetOption,
     TimezoneOption,
     read_options,
@@ -64,6 +67,9 @@ def backtest(
     shuffle: Annotated[
         bool, typer.Option("--shuffle", help="With --choose: shuffle the agents in each domain.")
     ] = False,
+    settings: SetOption = None,
+    rows_path: RowsOption = None,
+    scale: ScaleOption = None,
 ) -> None:
     """Measure how well scores would have predicted a history's ratings. No data folder is touched.
 
@@ -80,12 +86,13 @@ def backtest(
     from trackrecord_cli.files.kinds import REVIEWS
     from trackrecord_cli.files.progress import progress_bar
 
+    fields = outcome_table.FIELDS if choose else REVIEWS.schema.model.model_fields
+    options = read_options(
+        fields, mappings, date_order, decimal_mark, timezone, encoding, sheet, settings, rows_path, scale
+    )
     if choose:
         if predictions_file or attacks or skip_bad:
             raise CliError("--predictions, --attacks and --skip-bad don't go with --choose.")
-        options = read_options(
-            outcome_table.FIELDS, mappings, date_order, decimal_mark, timezone, encoding, sheet
-        )
         table, first = outcome_table.read_table(file, options), first_seed or 0
         with progress_bar() as bar:
             results = regret.measure_regret(
@@ -97,8 +104,6 @@ def backtest(
         raise CliError("--jobs, --seeds, --first-seed and --shuffle need --choose.")
     if predictions_file:
         _check_destination(predictions_file, file)
-    fields = REVIEWS.schema.model.model_fields
-    options = read_options(fields, mappings, date_order, decimal_mark, timezone, encoding, sheet)
     with progress_bar() as bar, open_history(file, REVIEWS.schema, options, bar) as history:
         ratings = list(ratings_in(history, datetime.now(UTC)))
         bar.clear()

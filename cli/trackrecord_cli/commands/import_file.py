@@ -1,9 +1,11 @@
 """`trackrecord import`."""
 
 import codecs
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, tzinfo
+from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +15,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import typer
 
 from trackrecord_cli.errors import CliError
-from trackrecord_cli.files.options import DateOrder, DecimalMark, ReadOptions
+from trackrecord_cli.files.options import DateOrder, DecimalMark, ReadOptions, Scale
 from trackrecord_cli.files.quoting import quoted
 from trackrecord_cli.stack import DATABASE_NAME, DataDirOption, StackOption, open_context, resolve_data_dir
 
@@ -26,8 +28,27 @@ MapOption = Annotated[
     typer.Option(
         "--map",
         metavar="FIELD=COLUMN",
-        help="Read a field from a column of another name, as in --map rating=Stars. May be repeated.",
+        help="Read a field from a column of another name or a JSON path, as in --map rating=Stars or "
+        "--map provider_agent=target.id. May be repeated.",
     ),
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="FIELD=VALUE",
+        help="Give every row a field that the file lacks, as in --set skill_id=qa. May be repeated.",
+    ),
+]
+RowsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--rows", metavar="PATH", help="Where nested JSON has its rows, as a JMESPath: report.rows."
+    ),
+]
+ScaleOption = Annotated[
+    str | None,
+    typer.Option("--scale", metavar="LOW-HIGH", help="The range of the scores, such as 0-10. Default: 0-1."),
 ]
 DateOrderOption = Annotated[
     DateOrder | None,
@@ -100,14 +121,19 @@ def import_file(
     timezone: TimezoneOption = None,
     encoding: EncodingOption = None,
     sheet: SheetOption = None,
+    settings: SetOption = None,
+    rows_path: RowsOption = None,
+    scale: ScaleOption = None,
 ) -> None:
     """Load a history from a file, oldest first. Importing it again adds nothing twice.
 
-    Reviews need the columns requester_agent, provider_agent, skill_id and one of rating, success and score,
-    and may have any other field of a review, such as timestamp. Overrides need job_id, item, original_rate,
-    new_rate, reason_code and reason_domain. A file with bad rows imports nothing, and they are listed.
+    Reviews need the columns provider_agent, skill_id and one of rating, success and score, and may have any
+    other field of a review, such as timestamp. Without requester_agent they are the operator's own.
+    Overrides need job_id, item, original_rate, new_rate, reason_code and reason_domain. A file with bad
+    rows imports nothing, and they are listed.
     """
     from trackrecord.domain.errors import Unavailable
+    from trackrecord.services.agents import FIRST_OPERATOR, ensure_operator
     from trackrecord.services.reputation.daily import refresh_scores
     from trackrecord_cli.files import report
     from trackrecord_cli.files.history import open_history
@@ -116,8 +142,9 @@ def import_file(
     from trackrecord_cli.files.progress import progress_bar
 
     kind = KINDS[kind_name]
+    fields = kind.schema.model.model_fields
     options = read_options(
-        kind.schema.model.model_fields, mappings, date_order, decimal_mark, timezone, encoding, sheet
+        fields, mappings, date_order, decimal_mark, timezone, encoding, sheet, settings, rows_path, scale
     )
     with (
         progress_bar() as bar,
@@ -128,6 +155,8 @@ def import_file(
         refused = history.bad_row_count() > 0 and not (skip_bad and outcomes)
         if outcomes and not (refused or dry_run):
             try:
+                if history.has_name(FIRST_OPERATOR):
+                    ensure_operator(context)  # Its jobs count one by one only once it is registered.
                 if outcomes.keys() != {RowResult.ALREADY_THERE}:
                     outcomes = record_history(context, kind, history, bar)
                 # Also when nothing is new: the last run may have been interrupted just here.
@@ -157,19 +186,48 @@ def read_options(
     timezone: str | None,
     encoding: str | None,
     sheet: str | None,
+    settings: list[str] | None = None,
+    rows_path: str | None = None,
+    scale: str | None = None,
 ) -> ReadOptions:
     """The values of the options above, checked. Any command that reads a history can share them."""
-    columns = dict(_mapping(text, fields) for text in mappings or ())
-    return ReadOptions(columns, date_order, decimal_mark, _zone(timezone), _codec(encoding), sheet)
+    columns = dict(_assignment("--map", "COLUMN", text, fields) for text in mappings or ())
+    values = dict(_assignment("--set", "VALUE", text, fields) for text in settings or ())
+    if both := sorted(columns.keys() & values.keys()):
+        raise CliError(f"Both --map and --set give {both[0]}. Keep one of them.")
+    zone, codec = _zone(timezone), _codec(encoding)
+    return ReadOptions(
+        columns, date_order, decimal_mark, zone, codec, sheet, values, _path(rows_path), _scale(scale)
+    )
 
 
-def _mapping(text: str, fields: Collection[str]) -> tuple[str, str]:
-    field, _, column = (part.strip() for part in text.partition("="))
-    if field.lower() in fields and column:
-        return field.lower(), column
-    if column.lower() in fields:
-        raise CliError(f"--map takes the field first: --map {quoted(f'{column}={field}')}.")
-    raise CliError(f"--map {quoted(text)} is not FIELD=COLUMN. The fields are {', '.join(fields)}.")
+def _assignment(flag: str, noun: str, text: str, fields: Collection[str]) -> tuple[str, str]:
+    field, _, source = (part.strip() for part in text.partition("="))
+    if field.lower() in fields and source:
+        return field.lower(), source
+    if source.lower() in fields:
+        raise CliError(f"{flag} takes the field first: {flag} {quoted(f'{source}={field}')}.")
+    raise CliError(f"{flag} {quoted(text)} is not FIELD={noun}. The fields are {', '.join(fields)}.")
+
+
+def _path(text: str | None) -> str | None:
+    from trackrecord_cli.files.formats.json_paths import is_path
+
+    if text is not None and not is_path(text):
+        raise CliError(
+            f'--rows {quoted(text)} is not a JMESPath. Write it as report.rows or "test runs".rows.'
+        )
+    return text
+
+
+def _scale(text: str | None) -> Scale | None:
+    if text is None:
+        return None
+    number = r"\s*(-?\d{1,15}(?:\.\d{1,15})?)\s*"
+    ends = re.fullmatch(rf"{number}(?:-|–|\.\.|:|to){number}", text)
+    if not ends or Decimal(ends[1]) >= Decimal(ends[2]):
+        raise CliError(f"--scale {quoted(text)} is not a range from low to high, such as 0-10, 1-5 or -1-1.")
+    return Scale(Decimal(ends[1]), Decimal(ends[2]))
 
 
 def _zone(name: str | None) -> tzinfo:

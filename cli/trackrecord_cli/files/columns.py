@@ -8,12 +8,22 @@ from trackrecord_cli.files.quoting import quoted, quoted_list
 from trackrecord_cli.files.rows import UnreadableFile
 
 MOST_IGNORED_NAMES = 200
+LONGEST_NAME = 1000
+
+
+def bare_name(name: str) -> str:
+    """`Latency (ms)`, `latencyMs` and `LATENCY_MS` are one name."""
+    return _bare(name[:LONGEST_NAME])  # Any cell may be tried as a name, and the cache would keep it.
 
 
 @lru_cache(maxsize=4096)
-def bare_name(name: str) -> str:
-    """`Latency (ms)`, `latencyMs` and `LATENCY_MS` are one name."""
+def _bare(name: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKC", name).casefold() if c.isalnum())
+
+
+def unmatched(names: Sequence[str], cells: Sequence[object], indexes: Mapping[str, int]) -> dict[str, object]:
+    taken = set(indexes.values())
+    return {name: cell for i, (name, cell) in enumerate(zip(names, cells, strict=False)) if i not in taken}
 
 
 class Columns:
@@ -27,19 +37,26 @@ class Columns:
         chosen: Mapping[str, str],
         stand_ins: Mapping[str, Sequence[str]] | None = None,
         extras: Collection[str] = (),
+        given: Collection[str] = (),
+        optional: Collection[str] = (),
     ) -> None:
-        self._chosen = dict(chosen)
+        self.chosen = dict(chosen)
         self._stand_ins = {name: others for name, others in (stand_ins or {}).items() if name not in chosen}
         self._extras = {name for name in extras if name not in chosen}
+        self._given = given
+        self._optional = {*given, *optional} - set(chosen)
         self.required = [name for name in fields if name in required or name in chosen]
         taken = {bare_name(column) for column in chosen.values()}
         self._spellings = {
             name: [bare for bare in map(bare_name, (name, *synonyms.get(name, ()))) if bare not in taken]
             for name in fields
         } | {name: [bare_name(column)] for name, column in chosen.items()}
+        for name in given:  # It goes before a synonym.
+            self._spellings[name] = [it for it in self._spellings[name] if it == bare_name(name)]
         self._last: tuple[Sequence[str], dict[str, int]] | None = None
         self.found: dict[str, str] = {}
         self.ignored: list[str] = []
+        self.paths: set[str] = set()  # The chosen names that led into nested JSON.
 
     def resemblance(self, names: Sequence[str]) -> int:
         """How many fields these names would supply, were they the header. Extras don't tip the balance."""
@@ -48,10 +65,20 @@ class Columns:
         )
 
     def is_complete(self, names: Sequence[str]) -> bool:
-        return not self._missing(lambda field: bool(self._candidates(field, names)))
+        return not self._missing(lambda field: self.has(field, names))
 
     def needs_no_stand_in(self, names: Sequence[str]) -> bool:
         return all(self._candidates(field, names) for field in self.required)
+
+    def has(self, field: str, names: Sequence[str]) -> bool:
+        return bool(self._candidates(field, names))
+
+    def essential(self, indexes: Mapping[str, int]) -> list[int]:
+        """Of a matched header, the columns that a row of data fills."""
+        ways = (
+            [it for it in (name, *self._stand_ins.get(name, ())) if it in indexes] for name in self.required
+        )
+        return [indexes[fields[0]] for fields in ways if fields]
 
     def match(self, names: Sequence[str]) -> dict[str, int]:
         """Each field's index among the names."""
@@ -60,6 +87,10 @@ class Columns:
         indexes = {}
         for field in self._spellings:
             candidates = self._candidates(field, names)
+            if candidates and field in self._given:
+                raise UnreadableFile(
+                    f"has the column {quoted(names[candidates[0]])}, and --set is for a field that it lacks."
+                )
             if len(candidates) > 1:
                 if field in self._extras and self.needs_no_stand_in(names):
                     continue
@@ -78,21 +109,28 @@ class Columns:
         self._last = (names, indexes)
         return indexes
 
+    def missing(self) -> list[str]:
+        return self._missing(self.found.__contains__)
+
     def require_all(self) -> None:
-        missing = self._missing(self.found.__contains__)
+        missing = self.missing()
         if not missing:
             return
         present = [*self.found.values(), *self.ignored]
         has = f" Its columns are {quoted_list(present)}." if present else ""
-        if mapped := next((field for field in missing if field in self._chosen), None):
-            raise UnreadableFile(f"has no column {quoted(self._chosen[mapped])} to read {mapped} from.{has}")
+        if mapped := next((field for field in missing if field in self.chosen), None):
+            raise UnreadableFile(f"has no column {quoted(self.chosen[mapped])} to read {mapped} from.{has}")
         instead = "".join(
             f" A column for {' or '.join(others)} will do for {field}."
             for field, others in self._stand_ins.items()
             if field in missing
         )
+        fixed = (
+            "" if missing[0] in self._stand_ins else f", or give every row's with --set {missing[0]}=VALUE"
+        )
         raise UnreadableFile(
-            f"has no column for {', '.join(missing)}.{has} Name one with --map {missing[0]}=COLUMN.{instead}"
+            f"has no column for {', '.join(missing)}.{has} "
+            f"Name one with --map {missing[0]}=COLUMN{fixed}.{instead}"
         )
 
     def guessed(self) -> dict[str, str]:
@@ -100,15 +138,19 @@ class Columns:
         return {
             field: column
             for field, column in self.found.items()
-            if field not in self._chosen and bare_name(column) != bare_name(field)
+            if field not in self.chosen and bare_name(column) != bare_name(field)
         }
 
     def _missing(self, has: Callable[[str], bool]) -> list[str]:
-        return [it for it in self.required if not any(map(has, (it, *self._stand_ins.get(it, ()))))]
+        return [
+            name
+            for name in self.required
+            if not any(it in self._optional or has(it) for it in (name, *self._stand_ins.get(name, ())))
+        ]
 
     def _candidates(self, field: str, names: Sequence[str]) -> list[int]:
-        if field in self._chosen:
-            exact = [i for i, name in enumerate(names) if name.strip() == self._chosen[field]]
+        if field in self.chosen:
+            exact = [i for i, name in enumerate(names) if name.strip() == self.chosen[field]]
             if exact:
                 return exact
         for spelling in filter(None, self._spellings[field]):

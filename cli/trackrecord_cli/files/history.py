@@ -3,10 +3,11 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, time
+from functools import cached_property
 from pathlib import Path
 from typing import Generic
 
@@ -18,35 +19,46 @@ from trackrecord.storage.scratch import scratch_database
 from trackrecord_cli.files.cells.errors import BadCell
 from trackrecord_cli.files.cells.field_types import field_types
 from trackrecord_cli.files.cells.reader import CellReader
+from trackrecord_cli.files.cells.results import RESULT_FIELDS, as_fraction
 from trackrecord_cli.files.columns import Columns
 from trackrecord_cli.files.formats.detection import read_rows
-from trackrecord_cli.files.identity import derived_id, fingerprint
+from trackrecord_cli.files.identity import derived_id, digest_of_others, fingerprint
 from trackrecord_cli.files.options import ReadOptions
 from trackrecord_cli.files.pipes import rereadable
 from trackrecord_cli.files.quoting import quoted
 from trackrecord_cli.files.rows import Problem, Row, reading
+from trackrecord_cli.files.scale_check import ScaleCheck
 from trackrecord_cli.files.schema import Schema, Submission
 from trackrecord_cli.files.spool import Entry, Spool
 
 ID_TO_BE_DERIVED = "derived"
+OTHERS = "others"
+
+Fault = tuple[str | None, str]  # a field, and what is wrong with it
 
 
 class History(Generic[Submission]):
     def __init__(self, schema: Schema[Submission], options: ReadOptions, spool: Spool[Submission]) -> None:
         types = field_types(schema.model)
         required = [name for name, each in types.items() if each.required and name != schema.id_field]
+        self._required = [*required, *schema.expected]
         self._schema = schema
         self._options = options
         self._spool = spool
         self._cells = CellReader(types, options)
         self.columns = Columns(
-            types,
-            [*required, *schema.expected],
+            [name for name in types if name not in _passed_over(options)],
+            self._required,
             schema.synonyms,
             options.column_of_field,
             schema.stand_ins,
             schema.extras,
+            options.value_of_field,
+            schema.defaults,
         )
+        self.scale_check = ScaleCheck(options.scale, self.columns.found)
+        self.defaults: dict[str, str] = {}
+        self.cut_texts = Counter[str]()
         self.encodings: list[str] = []  # One for a text file, none for a workbook or a database.
         self.row_count = 0
         self.repeats = 0
@@ -64,6 +76,9 @@ class History(Generic[Submission]):
         """Pairs of different ids that a person may have meant as one."""
         return self._spool.lookalikes()
 
+    def has_name(self, name: str) -> bool:
+        return self._spool.has_name(name)
+
     def entry_count(self) -> int:
         return self._spool.entry_count()
 
@@ -77,45 +92,77 @@ class History(Generic[Submission]):
         rows = read_rows(path, self.columns, self._options, self.encodings.append)
         for row in track(rows, "Reading", None):
             self._cells.survey(row)
+            if row.others:  # Only their digest is needed, and they may be whole transcripts.
+                row = replace(row, others={OTHERS: digest_of_others(row.others)})
             self._spool.hold(row)
             self.row_count += 1
         if self.columns.found or self.columns.ignored:
             self.columns.require_all()
+        supplied = {*self.columns.found, *self._options.value_of_field}
+        self.defaults = {name: it for name, it in self._schema.defaults.items() if name not in supplied}
         for number, row in track(self._spool.held(), "Validating", self.row_count):
             if problems := self._admit(number, row):
                 self._spool.reject(number, problems)
+        if self.row_count:
+            self.scale_check.refuse_another_scale()
 
-    def _admit(self, number: int, row: Row) -> list[Problem]:
+    def _admit(self, number: int, row: Row, *, is_retry: bool = False) -> list[Problem]:
         if row.fault:
             return [Problem(row.position, row.fault)]
-        values, faults = {}, list[tuple[str | None, str]]()
-        for field in row.cells:
-            try:
-                if (value := self._cells.read(row, field)) is not None:
-                    values[field] = value
-            except BadCell as error:
-                faults.append((field, f"{quoted(row.cells[field])} {error}"))
+        values, faults = self._read(row, is_retry)
         schema = self._schema
+        too_long = {it: most for it, most in schema.prose.items() if len(str(values.get(it, ""))) > most}
+        values |= {it: f"{str(values[it])[: most - 1]}…" for it, most in too_long.items()}
         if not faults:
             try:
                 submission = schema.model.model_validate({schema.id_field: ID_TO_BE_DERIVED, **values})
             except ValidationError as error:
                 faults = [_fault(row, details) for details in error.errors()]
             else:
+                self.cut_texts.update(too_long.keys())
+                self.scale_check.see_result(*(getattr(submission, it, None) for it in RESULT_FIELDS))
                 return self._add(number, row, submission, schema.id_field not in values)
-        unread = {it for it, _ in faults if it in schema.extras and it not in self._options.column_of_field}
-        if unread and schema.is_whole_without_extras(values):
-            self.unread_extras.update(it for it in schema.extras if it in unread)
+        if unread := {it for it, _ in faults if it and self._can_do_without(it, row, values)}:
+            self.unread_extras.update(sorted(unread))
             rest = {field: cell for field, cell in row.cells.items() if field not in unread}
-            return self._admit(number, replace(row, cells=rest))
+            return self._admit(number, replace(row, cells=rest), is_retry=True)
         return [Problem(row.position, message, self._column(field)) for field, message in faults]
+
+    def _read(self, row: Row, is_retry: bool) -> tuple[dict[str, object], list[Fault]]:
+        values, faults = dict[str, object](self.defaults), list[Fault]()
+        for field in row.cells:
+            try:
+                if (value := self._cells.read(row, field)) is not None:
+                    values[field] = value
+            except BadCell as error:
+                faults.append((field, f"{quoted(row.cells[field])} {error}"))
+        if not is_retry:
+            self.scale_check.see(row, values)
+        try:
+            if "score" in values:
+                values["score"] = as_fraction(values["score"], self._options.scale)
+        except BadCell as error:
+            faults.append(("score", f"{quoted(row.cells['score'])} {error}"))
+        return values, faults
+
+    def _can_do_without(self, field: str, row: Row, values: Mapping[str, object]) -> bool:
+        """Of an unreadable cell, in a column that was taken for its name alone."""
+        if field in self._options.column_of_field or field in self._options.value_of_field:
+            return False
+        if field == "failure_reason" and not values.keys().isdisjoint(RESULT_FIELDS):
+            return str(row.cells[field]).isdecimal()  # An evaluation tool's own code.
+        return field in self._schema.extras and self._schema.is_whole_without_extras(values)
 
     def _add(self, number: int, row: Row, submission: Submission, needs_id: bool) -> list[Problem]:
         schema = self._schema
         moment: datetime | None = getattr(submission, schema.time_field)
         content = fingerprint({**schema.content(submission), schema.id_field: None})
         if needs_id:
-            copy = 1 if self._has_time_of_day(moment) else self._spool.count_copy(content)
+            if not (self._has_every_column and schema.is_whole_without_extras(vars(submission))):
+                extras = {name: getattr(submission, name) for name in schema.extras}
+                content = fingerprint({"content": content, **extras, **row.others})
+            is_instant = self._has_time_of_day(moment) and schema.time_field in self.columns.found
+            copy = 1 if is_instant else self._spool.count_copy(content)
             submission = submission.model_copy(update={schema.id_field: derived_id(content, copy)})
         key = json.dumps([getattr(submission, name) for name in (*schema.id_scope, schema.id_field)])
         if earlier := self._spool.holder_of(key):
@@ -132,16 +179,30 @@ class History(Generic[Submission]):
         self._spool.add(entry, moment.timestamp() if moment else math.inf, key, content)
         return []
 
+    @cached_property
+    def _has_every_column(self) -> bool:
+        """The first release read such files, and its ids for their rows leave the other columns out."""
+        found, paths = self.columns.found, self.columns.paths
+        return all(name in found and found[name] not in paths for name in self._required)
+
     def _has_time_of_day(self, moment: datetime | None) -> bool:
         """Equal rows at one instant are one event written twice; on one day they may be two hires."""
         zones = (UTC, self._options.timezone)
         return moment is not None and all(moment.astimezone(zone).time() != time() for zone in zones)
 
     def _column(self, field: str | None) -> str | None:
+        if field in self._options.value_of_field:
+            return f"--set {field}"
         return self.columns.found.get(field, field) if field else None
 
 
-def _fault(row: Row, details: ErrorDetails) -> tuple[str | None, str]:
+def _passed_over(options: ReadOptions) -> set[str]:
+    """Naming the success or the score leaves the other unread: tools write both, and they may disagree."""
+    named = {*options.column_of_field, *options.value_of_field}.intersection(RESULT_FIELDS)
+    return set(RESULT_FIELDS) - named - ({"score"} if options.scale else set()) if named else set()
+
+
+def _fault(row: Row, details: ErrorDetails) -> Fault:
     field = str(details["loc"][0]) if details["loc"] else None
     message = details["msg"].removeprefix("Value error, ").rstrip(".")
     if details["type"] == "missing":

@@ -7,9 +7,16 @@ from typing import Any
 from trackrecord.domain.agents import IMPORTER, Caller
 from trackrecord.domain.errors import Conflict, Invalid
 from trackrecord.domain.rates.models import OverrideSubmission, bare
-from trackrecord.domain.reviews.models import FailureReason, JobFacts, ReviewSubmission, is_infrastructure
+from trackrecord.domain.reviews.models import (
+    MAX_DETAILS,
+    FailureReason,
+    JobFacts,
+    ReviewSubmission,
+    is_infrastructure,
+)
 from trackrecord.domain.reviews.rules import opinion, rating_of, repeats
 from trackrecord.domain.reviews.views import Receipt, Skipped
+from trackrecord.services.agents import FIRST_OPERATOR
 from trackrecord.services.context import Context
 from trackrecord.services.rates.overrides import assumed_currency, check_override, record_override
 from trackrecord.services.reviews.submission import check_review, submit_review
@@ -82,6 +89,8 @@ REVIEWS = ImportKind(
         expected=("rating",),
         stand_ins={"rating": ("success", "score")},
         extras=EXTRAS,
+        defaults={"requester_agent": FIRST_OPERATOR},
+        prose={"quality_details": MAX_DETAILS},
         is_whole_without_extras=_is_whole_without_extras,
         synonyms={
             "requester_agent": ("requester",),

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from decimal import Decimal
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class DateOrder(StrEnum):
@@ -16,6 +18,14 @@ class DecimalMark(StrEnum):
     COMMA = "comma"
 
 
+class Scale(NamedTuple):
+    worst: Decimal
+    best: Decimal
+
+    def __str__(self) -> str:
+        return f"{self.worst}-{self.best}"
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     column_of_field: Mapping[str, str] = field(default_factory=dict)
@@ -24,3 +34,6 @@ class ReadOptions:
     timezone: tzinfo = UTC
     encoding: str | None = None
     sheet: str | None = None
+    value_of_field: Mapping[str, str] = field(default_factory=dict)
+    rows_path: str | None = None
+    scale: Scale | None = None

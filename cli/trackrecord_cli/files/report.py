@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from trackrecord_cli.files.formats.json_paths import keys_in
 from trackrecord_cli.files.history import History
 from trackrecord_cli.files.importing import ImportKind, RowResult
 from trackrecord_cli.files.quoting import counted, quoted, quoted_list
+from trackrecord_cli.output import printable
 
 PROBLEMS_SHOWN = 50
 LOOKALIKES_SHOWN = 10
@@ -19,11 +21,20 @@ def notes(kind: ImportKind[Any], history: History[Any]) -> Iterator[str]:
             yield f"Reading the text as {encoding}. If it is in another encoding, name that with --encoding."
     for field, column in history.columns.guessed().items():
         yield f"Reading {field} from column {quoted(column)}."
-    if ignored := [name for name in history.columns.ignored if name not in kind.schema.bookkeeping]:
+    for field, value in history.defaults.items():
+        yield (
+            f"There is no column for {field}, so the rows are the {value}'s own. "
+            f"If they aren't, pass --map {field}=COLUMN or --set {field}=NAME."
+        )
+    used = {*kind.schema.bookkeeping, *(key for path in history.columns.paths for key in keys_in(path))}
+    if ignored := [name for name in history.columns.ignored if name not in used]:
         yield f"Ignoring {quoted_list(ignored)}. To use a column, pass --map FIELD=COLUMN."
     for field, count in history.unread_extras.items():
         column = quoted(history.columns.found[field])
         yield f"Ignoring column {column} in {counted(count, 'row')}, where it holds no valid {field}."
+    for field, count in history.cut_texts.items():
+        yield f"Cutting {field} to {kind.schema.prose[field]:,} characters in {counted(count, 'row')}."
+    yield from map(printable, history.scale_check.warnings())
     for one, other in islice(history.lookalikes(), LOOKALIKES_SHOWN):
         yield f"{quoted(one)} and {quoted(other)} look alike, but count as different ids."
 

@@ -36,6 +36,8 @@ class Row:
     """False where the format suggests a locale in which 1.500 may be fifteen hundred."""
     verbatim: bool = False
     """True in our own export, where spaces around a text belong to it."""
+    others: Mapping[str, object] = field(default_factory=dict)
+    """The cells that no field takes, by column name."""
 
 
 @dataclass(frozen=True)

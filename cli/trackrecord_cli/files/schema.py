@@ -26,6 +26,10 @@ class Schema(Generic[Submission]):
     """Fields whose columns an earlier release ignored. They must not spoil a file that it could read."""
     is_whole_without_extras: Callable[[Mapping[str, object]], bool] = bool
     """Of a row's values. Such a row loses an unreadable extra, where any other is refused."""
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    """For a required field, its value in a file that has no such column."""
+    prose: Mapping[str, int] = field(default_factory=dict)
+    """Fields of free text, with the length at which it is cut."""
     synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict)
     bookkeeping: Sequence[str] = ()
     """Columns of known exports that are ignored without a word."""

@@ -61,6 +61,9 @@ class Spool(Generic[Submission]):
         rows = [(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name) for name in names]
         self._database.executemany("INSERT OR IGNORE INTO names VALUES (?, ?)", rows)
 
+    def has_name(self, name: str) -> bool:
+        return bool(self._count("SELECT count(*) FROM names WHERE name = ?", name))
+
     def lookalikes(self) -> Iterator[tuple[str, str]]:
         query = "SELECT min(name), max(name) FROM names GROUP BY likeness HAVING count(*) > 1"
         return iter(self._database.execute(query))

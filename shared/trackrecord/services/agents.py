@@ -90,7 +90,7 @@ def bootstrap_operator(context: Context, key: str | None) -> str | None:
 
     def bootstrap(work: UnitOfWork) -> str | None:
         if key is None:
-            started = work.get(agents.agent(FIRST_OPERATOR)) is not None
+            started = work.get(agents.key_ring(FIRST_OPERATOR)) is not None
             return None if started else _operator_key(work, context.clock()).key
         known = work.get(agents.credential(hash_key(key)))
         if known is None:
@@ -103,6 +103,11 @@ def bootstrap_operator(context: Context, key: str | None) -> str | None:
         return None
 
     return context.transact(bootstrap)
+
+
+def ensure_operator(context: Context) -> Agent:
+    """For jobs that come before the first key, which `bootstrap_operator` then still makes."""
+    return context.transact(lambda work: _first_operator(work, context.clock()))
 
 
 def issue_recovery_key(context: Context) -> str:
@@ -122,9 +127,13 @@ def first_parties(work: UnitOfWork, agent_ids: Collection[str]) -> set[str]:
     return {it for it in agent_ids if (agent := work.get(agents.agent(it))) and agent.is_first_party}
 
 
+def _first_operator(work: UnitOfWork, now: datetime) -> Agent:
+    registration = AgentRegistration(agent_id=FIRST_OPERATOR, role=Role.OPERATOR)
+    return work.get(agents.agent(FIRST_OPERATOR)) or _register(work, _BOOTSTRAP, registration, now)
+
+
 def _operator_key(work: UnitOfWork, now: datetime, key: str | None = None) -> IssuedKey:
-    if work.get(agents.agent(FIRST_OPERATOR)) is None:
-        _register(work, _BOOTSTRAP, AgentRegistration(agent_id=FIRST_OPERATOR, role=Role.OPERATOR), now)
+    _first_operator(work, now)
     operator = _update(work, _BOOTSTRAP, FIRST_OPERATOR, AgentUpdate(role=Role.OPERATOR), now)
     keys = _ring(work, FIRST_OPERATOR).keys
     if len(keys) >= MAX_KEYS_PER_AGENT:  # Recovery must work even then.

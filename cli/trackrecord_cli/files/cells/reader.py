@@ -12,6 +12,7 @@ from trackrecord_cli.files.cells.currencies import Priced, contradicts, currency
 from trackrecord_cli.files.cells.errors import BadCell
 from trackrecord_cli.files.cells.field_types import FieldType, Shape
 from trackrecord_cli.files.cells.numbers import decimal_mark_shown, plain, read_number
+from trackrecord_cli.files.cells.results import RESULT_FIELDS, verdict_in
 from trackrecord_cli.files.cells.times import date_order_shown, read_time
 from trackrecord_cli.files.columns import bare_name
 from trackrecord_cli.files.options import DateOrder, DecimalMark, ReadOptions
@@ -56,6 +57,10 @@ class CellReader:
         cell, field_type = row.cells[field], self._types[field]
         if isinstance(cell, Priced):
             cell = cell.number
+        if isinstance(cell, dict | list):
+            raise BadCell(
+                f"is nested. Pick a value with a path, as in --map {field}=COLUMN.KEY or COLUMN[0]."
+            )
         if field_type.shape is Shape.TEXT:
             return _text(cell, row.verbatim) or None
         if isinstance(cell, str):
@@ -64,6 +69,8 @@ class CellReader:
                 return None
         if cell is None:
             return None
+        if field in RESULT_FIELDS and (verdict := verdict_in(cell)) is not None:
+            return verdict
         if field_type.shape is Shape.CHOICE:
             return _choice(cell, field_type.choices)
         if field_type.shape is Shape.TIME:

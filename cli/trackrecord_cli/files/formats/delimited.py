@@ -7,6 +7,7 @@ from typing import TextIO
 
 from trackrecord_cli.files.columns import Columns
 from trackrecord_cli.files.formats.grid import GridRow, best_header_score, table_rows
+from trackrecord_cli.files.limits import LONGEST_ROW, TOO_LONG
 from trackrecord_cli.files.quoting import counted
 from trackrecord_cli.files.rows import Row, UnreadableFile
 
@@ -14,6 +15,7 @@ SEPARATORS = ",;\t|"
 
 
 def delimited_rows(file: TextIO, columns: Columns) -> Iterator[Row]:
+    csv.field_size_limit(LONGEST_ROW)  # An agent's whole output may stand in one cell.
     # The right separator is the one that reveals the header; counting them is fooled by titles and decimals.
     separator = max(
         SEPARATORS, key=lambda each: best_header_score(_until_unreadable(_grid(file, each)), columns)
@@ -29,21 +31,25 @@ def _until_unreadable(grid: Iterator[GridRow]) -> Iterator[GridRow]:
 def _grid(file: TextIO, separator: str) -> Iterator[GridRow]:
     file.seek(0)
     lines_of_row: list[str] = []
+    position = length = 0
 
     def lines() -> Iterator[str]:
-        for line in file:
+        nonlocal length
+        while line := file.readline(LONGEST_ROW + 1):
+            if (length := length + len(line)) > LONGEST_ROW:
+                raise csv.Error
             lines_of_row.append(line)
             yield line
         lines_of_row.append("")  # So that a quote left open on the last line is examined too.
 
-    position = 0
     try:
         for position, cells in enumerate(csv.reader(lines(), delimiter=separator, skipinitialspace=True), 1):
             yield GridRow(position, cells, _quoting_fault(lines_of_row, separator))
             lines_of_row.clear()
+            length = 0
     except csv.Error:
         raise UnreadableFile(
-            f"can't be read from row {position + 1} on: a quote is never closed, or a cell is far too long."
+            f"can't be read from row {position + 1} on: the row {TOO_LONG}, or a quote is never closed."
         ) from None
 
 

@@ -1,6 +1,7 @@
 """Choosing the reader by what a file holds, since its name may be wrong."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from trackrecord_cli.files.columns import Columns
@@ -11,6 +12,8 @@ from trackrecord_cli.files.formats.json_records import json_rows, looks_like_jso
 from trackrecord_cli.files.options import ReadOptions
 from trackrecord_cli.files.rows import Row, UnreadableFile
 
+ZIP_SIGNATURE = b"PK\x03\x04"
+NOT_JSON = "is not JSON, so --rows does not apply to it."
 UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "is an old or password-protected Excel workbook. Save it as plain xlsx or CSV.",
     b"\x1f\x8b": "is compressed. Unpack it first.",
@@ -21,14 +24,23 @@ UNSUPPORTED = {
 def read_rows(
     path: Path, columns: Columns, options: ReadOptions, on_encoding: Callable[[str], None]
 ) -> Iterator[Row]:
+    rows, given = _rows(path, columns, options, on_encoding), options.value_of_field
+    return (replace(row, cells={**row.cells, **given}) for row in rows) if given else rows
+
+
+def _rows(
+    path: Path, columns: Columns, options: ReadOptions, on_encoding: Callable[[str], None]
+) -> Iterator[Row]:
     with path.open("rb") as file:
         signature = file.read(16)
     for start, message in UNSUPPORTED.items():
         if signature.startswith(start):
             raise UnreadableFile(message)
+    if options.rows_path and signature.startswith((SQLITE_SIGNATURE, ZIP_SIGNATURE)):
+        raise UnreadableFile(NOT_JSON)
     if signature == SQLITE_SIGNATURE:
         yield from hub_rows(path, columns)
-    elif signature.startswith(b"PK\x03\x04"):
+    elif signature.startswith(ZIP_SIGNATURE):
         from trackrecord_cli.files.formats.workbook import workbook_rows  # openpyxl is slow to load.
 
         yield from workbook_rows(path, columns, options.sheet)
@@ -38,14 +50,18 @@ def read_rows(
         if encoding is None:
             raise UnreadableFile("is not CSV, JSON, JSON Lines, xlsx or a hub's SQLite database.")
         on_encoding(encoding)
-        yield from _text_rows(path, columns, encoding)
+        yield from _text_rows(path, columns, encoding, options.rows_path)
 
 
-def _text_rows(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
+def _text_rows(path: Path, columns: Columns, encoding: str, rows_path: str | None) -> Iterator[Row]:
     with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
         try:
-            reader = json_rows if looks_like_json(file.read(8192)) else delimited_rows
-            yield from reader(file, columns)
+            if looks_like_json(file.read(8192)):
+                yield from json_rows(file, columns, rows_path)
+            elif rows_path:
+                raise UnreadableFile(NOT_JSON)
+            else:
+                yield from delimited_rows(file, columns)
         except UnicodeError:
             raise UnreadableFile(
                 f"is not valid {file.encoding.removesuffix('-sig')} text. "

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
-from trackrecord_cli.files.columns import Columns, bare_name
+from trackrecord_cli.files.columns import Columns, bare_name, unmatched
 from trackrecord_cli.files.formula_guard import EXPORT_MARK, unguard
+from trackrecord_cli.files.limits import MOST_COLUMNS
 from trackrecord_cli.files.quoting import quoted
 from trackrecord_cli.files.rows import Row, UnreadableFile
 
@@ -20,7 +22,13 @@ class GridRow:
     cells: Sequence[object]
     fault: str | None = None
 
-    @property
+    def __post_init__(self) -> None:
+        if len(self.cells) > MOST_COLUMNS:
+            raise UnreadableFile(
+                f"has more than the limit of {MOST_COLUMNS:,} columns in row {self.position}."
+            )
+
+    @cached_property
     def names(self) -> list[str]:
         return ["" if cell is None else str(cell) for cell in self.cells]
 
@@ -55,7 +63,7 @@ def table_rows(
     names = header.names
     indexes = columns.match(names)
     columns.require_all()
-    needed = [indexes[field] for field in columns.required if field in indexes]
+    needed = columns.essential(indexes)
     is_export = EXPORT_MARK in names
     for row in chain(top[top.index(header) + 1 :], remaining):
         if row.fault:
@@ -72,7 +80,10 @@ def table_rows(
             cells = {field: row.cells[i] for field, i in indexes.items() if i < len(row.cells)}
             if is_export:
                 cells = {field: unguard(c) if isinstance(c, str) else c for field, c in cells.items()}
-            yield Row(row.position, cells, point_is_decimal=point_is_decimal, verbatim=is_export)
+            others = unmatched(names, row.cells, indexes)
+            yield Row(
+                row.position, cells, point_is_decimal=point_is_decimal, verbatim=is_export, others=others
+            )
 
 
 def _is_decoration(row: GridRow, header: Sequence[str], needed: Sequence[int]) -> bool:
@@ -81,11 +92,13 @@ def _is_decoration(row: GridRow, header: Sequence[str], needed: Sequence[int]) -
     pairs = zip(row.names, header, strict=False)
     if len(filled) > 1 and all(bare_name(cell) == bare_name(name) for cell, name in pairs):
         return True
-    if all(index < len(row.cells) and not is_blank(row.cells[index]) for index in needed):
-        return False  # An agent may well be called "total".
+    is_filled_in = all(index < len(row.cells) and not is_blank(row.cells[index]) for index in needed)
+    if is_filled_in and len(needed) > 2:
+        return False  # An agent may well be called "total". But a label and a sum fill two columns too.
     first = str(filled[0]).lstrip("\ufeff ")
     if len(filled) == 1 and first.startswith(("#", "```")):
         return True
     words = [bare_name(cell) for cell in filled if isinstance(cell, str) and any(map(str.isalpha, cell))]
     is_totals = bare_name(first) in TOTALS and len(words) == 1
-    return is_totals or all(isinstance(cell, str) and bare_name(cell) in UNITS for cell in filled)
+    is_units = all(isinstance(cell, str) and bare_name(cell) in UNITS for cell in filled)
+    return is_totals or (is_units and not is_filled_in)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from trackrecord_cli.files.columns import Columns
+from trackrecord_cli.files.columns import Columns, unmatched
+from trackrecord_cli.files.limits import LONGEST_ROW
 from trackrecord_cli.files.rows import Row, UnreadableFile
 
 SQLITE_SIGNATURE = b"SQLite format 3\0"
@@ -15,6 +16,7 @@ def hub_rows(path: Path, columns: Columns) -> Iterator[Row]:
     try:
         # Read-only, since the hub may be running.
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_ROW)
             if not database.execute("SELECT 1 FROM pragma_table_info('feedback')").fetchone():
                 raise UnreadableFile("is a SQLite database without a `feedback` table.")
             cursor = database.execute("SELECT * FROM feedback")
@@ -25,6 +27,6 @@ def hub_rows(path: Path, columns: Columns) -> Iterator[Row]:
                 cells = {field: values[i] for field, i in indexes.items()}
                 if not cells.get("timestamp") and "created_at" in names:
                     cells["timestamp"] = values[names.index("created_at")]
-                yield Row(position, cells)
+                yield Row(position, cells, others=unmatched(names, values, indexes))
     except sqlite3.Error as error:
         raise UnreadableFile(f"can't be read as a SQLite database: {error}.") from None

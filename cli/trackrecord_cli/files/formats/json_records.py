@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import TextIO
@@ -9,7 +10,10 @@ from typing import TextIO
 import ijson
 
 from trackrecord_cli.files.backup_format import is_backup_header
-from trackrecord_cli.files.columns import Columns
+from trackrecord_cli.files.columns import Columns, unmatched
+from trackrecord_cli.files.formats.json_paths import follow, lists_of_objects
+from trackrecord_cli.files.limits import LONGEST_ROW, TOO_LONG
+from trackrecord_cli.files.quoting import quoted
 from trackrecord_cli.files.rows import Row, UnreadableFile
 
 CHUNK = 1 << 16
@@ -33,39 +37,90 @@ def looks_like_json(head: str) -> bool:
     return bool(_START.match(head))
 
 
-def json_rows(file: TextIO, columns: Columns) -> Iterator[Row]:
-    last = 0
-    for position, value in _lines(file) if _is_one_a_line(file) else enumerate(_stream(file), 1):
-        if is_backup_header(value):
+def json_rows(file: TextIO, columns: Columns, rows_path: str | None = None) -> Iterator[Row]:
+    last, count, first = 0, 0, None
+    for position, document in _lines(file) if _is_one_a_line(file) else enumerate(_stream(file), 1):
+        if is_backup_header(document):
             raise UnreadableFile("is a backup, not a history. Read it with `trackrecord restore`.")
-        for record in _unwrapped(value, columns):
+        count, first = count + 1, first or document
+        for record in _selected(document, rows_path) if rows_path else _unwrapped(document, columns):
             last = max(position, last + 1)
-            yield _row(last, record, columns)
+            yield _row(last, record, document, columns)
+    if rows_path and not (columns.found or columns.ignored):
+        where = _where_rows_are(first, columns, 0)
+        raise UnreadableFile(f"has no list of objects at {quoted(rows_path)}. {where}".strip())
+    if not rows_path and columns.missing():
+        # The one object of a file is a wrapper, however little its rows look like reviews.
+        is_wrapper = count == 1 and _unwrapped(first, columns) == [first]
+        least = 0 if is_wrapper else len(columns.found) + 1
+        if where := _where_rows_are(first, columns, least):
+            raise UnreadableFile(
+                f"has no column for {', '.join(columns.missing())} at its top level. {where}"
+            )
 
 
-def _row(position: int, record: object, columns: Columns) -> Row:
+def _row(position: int, record: object, document: object, columns: Columns) -> Row:
     if isinstance(record, _Malformed):
         return Row(position, fault=record)
     if not isinstance(record, dict):
         return Row(position, fault="is not a JSON object.")
-    values = list(record.values())
-    return Row(position, {field: values[i] for field, i in columns.match(list(record)).items()})
+    cells = _with_paths(record, document, columns)
+    names, values = list(cells), list(cells.values())
+    indexes = columns.match(names)
+    columns.paths |= cells.keys() - record.keys()
+    others = unmatched(names, values, indexes)
+    return Row(position, {field: values[i] for field, i in indexes.items()}, others=others)
 
 
-def _unwrapped(value: object, columns: Columns) -> list[object]:
+def _with_paths(record: dict[str, object], document: object, columns: Columns) -> dict[str, object]:
+    """A mapped name that is no key of the record is a path. What it finds becomes a cell of that name."""
+    paths = (path for field, path in columns.chosen.items() if not columns.has(field, list(record)))
+    return record | {path: cell for path in paths if (cell := follow(path, record, document)) is not None}
+
+
+def _selected(document: object, path: str) -> list[object]:
+    if isinstance(document, _Malformed):
+        return [document]
+    # A top-level array comes one element at a time.
+    rows = follow(path, [document] if path.startswith(("[", "@")) else document, document)
+    return rows if isinstance(rows, list) else [_Malformed(f"has no list at {quoted(path)}.")]
+
+
+def _unwrapped(document: object, columns: Columns) -> list[object]:
     """A saved API answer, `{"feedbacks": [...]}`, stands for its list."""
-    if isinstance(value, dict):
-        for key in LIST_KEYS:
-            if isinstance(inner := value.get(key), list) and not columns.is_complete(list(value)):
-                return inner
-    return [value]
+
+    def names(record: object) -> list[str]:
+        return list(_with_paths(record, document, columns)) if isinstance(record, dict) else []
+
+    lists = map(document.get, LIST_KEYS) if isinstance(document, dict) else ()
+    inner = next((it for it in lists if isinstance(it, list)), None)
+    if inner is None or columns.needs_no_stand_in(names(document)):
+        return [document]
+    # A wrapper may sum up its rows with a score of its own.
+    if not columns.is_complete(names(document)) or (inner and columns.is_complete(names(inner[0]))):
+        return inner
+    return [document]
+
+
+def _where_rows_are(document: object, columns: Columns, least_resemblance: int) -> str:
+    ranked = [
+        (columns.resemblance(list(_with_paths(rows[0], document, columns))), len(rows), path)
+        for path, rows in lists_of_objects(document)
+    ]
+    resemblance, _, path = max(ranked, key=lambda it: it[:2], default=(-1, 0, ""))
+    return (
+        f"Its rows seem to be nested: pass --rows {shlex.quote(path)}"
+        if resemblance >= least_resemblance
+        else ""
+    )
 
 
 def _is_one_a_line(file: TextIO) -> bool:
     file.seek(0)
     head = file.read(CHUNK)
     start = _end(_BETWEEN_VALUES, head)
-    first_lines = head[start:].splitlines()[:3]
+    lines = head[start:].splitlines()
+    first_lines = (lines[:-1] if len(head) == CHUNK else lines)[:3]  # A cut line may end in } by chance.
     return head.startswith("{", start) and any(
         line.startswith("{") and line.rstrip(" \t,").endswith("}") for line in first_lines
     )
@@ -73,7 +128,9 @@ def _is_one_a_line(file: TextIO) -> bool:
 
 def _lines(file: TextIO) -> Iterator[tuple[int, object]]:
     file.seek(0)
-    for position, line in enumerate(file, 1):
+    for position, line in enumerate(iter(lambda: file.readline(LONGEST_ROW + 1), ""), 1):
+        if len(line) > LONGEST_ROW:
+            raise UnreadableFile(f"can't be read from row {position} on: the row {TOO_LONG}.")
         if _end(_BETWEEN_VALUES, line + "\n") > len(line):
             continue
         try:
@@ -118,6 +175,8 @@ def _as_strict_array(file: TextIO) -> Iterator[bytes]:
         if end:
             yield _LAX.sub(strict, text[:end]).encode()
         text = text[end:]
+        if len(text) > LONGEST_ROW:
+            raise UnreadableFile(f"has an object or a value that {TOO_LONG}.")
     yield _LAX.sub(strict, text + "\n]").encode()
 
 

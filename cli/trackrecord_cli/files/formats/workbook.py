@@ -4,18 +4,19 @@ import re
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-from openpyxl import load_workbook
+from openpyxl.reader.excel import ExcelReader
 
 from trackrecord_cli.files.cells.currencies import Priced, sign_in_format
 from trackrecord_cli.files.columns import Columns
+from trackrecord_cli.files.formats.archive import LimitedArchive
 from trackrecord_cli.files.formats.grid import HEADER_SEARCH_ROWS, GridRow, best_header_score, table_rows
+from trackrecord_cli.files.limits import MOST_SHEET_ROWS
 from trackrecord_cli.files.quoting import quoted, quoted_list
 from trackrecord_cli.files.rows import Row, UnreadableFile
 
@@ -29,8 +30,11 @@ def workbook_rows(path: Path, columns: Columns, sheet_name: str | None) -> Itera
     warnings.filterwarnings("ignore", module="openpyxl")  # About styles and extensions, which we don't read.
     try:
         # Given a file rather than a name, openpyxl doesn't insist on the extension.
-        with path.open("rb") as file, closing(load_workbook(file, read_only=True, data_only=True)) as book:
-            sheet = _choose_sheet(book.worksheets, columns, sheet_name)
+        with path.open("rb") as file, LimitedArchive(file) as archive:
+            reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
+            reader.archive = archive
+            reader.read()
+            sheet = _choose_sheet(reader.wb.worksheets, columns, sheet_name)
             yield from table_rows(_grid(sheet), columns, point_is_decimal=False, has_separators=False)
     except _DAMAGE:
         raise UnreadableFile("is damaged, or is not an xlsx workbook. Save it as xlsx or CSV.") from None
@@ -57,7 +61,10 @@ def _headed(sheets: list[Any], is_header: Callable[[list[str]], bool]) -> list[A
 def _grid(sheet: Any) -> Iterator[GridRow]:
     sheet.reset_dimensions()  # Some programs record a size that is too small, which would hide rows.
     for position, cells in enumerate(sheet.iter_rows(), 1):
-        yield GridRow(position, [_value(cell) for cell in cells])
+        if position > MOST_SHEET_ROWS:
+            raise UnreadableFile(f"has a row past the limit of {MOST_SHEET_ROWS:,} rows in a sheet.")
+        if cells or position <= HEADER_SEARCH_ROWS:  # A gap can be a million rows long.
+            yield GridRow(position, [_value(cell) for cell in cells])
 
 
 def _value(cell: Any) -> object:

@@ -204,5 +204,5 @@ class InMemoryRecord:
 
     def reweigh(self, weights: Weights) -> None:
         for rater, totals in self.totals.items():
-            if totals.weight != weights.of(rater):
+            if not totals.first_party and totals.weight != weights.of(rater):
                 self.record, self.totals[rater] = self.record.with_weight(totals, weights.of(rater))

@@ -20,6 +20,8 @@ from trackrecord.domain.fields import (
 from trackrecord.domain.ids import Id
 from trackrecord.domain.times import Time
 
+MAX_DETAILS = 500
+
 
 class FailureReason(Choice):
     BAD_EXECUTION = "bad_execution"
@@ -126,7 +128,7 @@ class ReviewSubmission(JobReport):
     success: Flag | None = Field(default=None, description="Ignored beside a rating.")
     score: Fraction | None = Field(default=None, description="0.5 or more is good. Ignored beside a rating.")
     result_quality: Quality | None = None
-    quality_details: Annotated[str, Field(max_length=500)] | None = None
+    quality_details: Annotated[str, Field(max_length=MAX_DETAILS)] | None = None
     would_reuse: Annotated[Reuse, BeforeValidator(_reuse)] | None = None
     cost_value_ratio: CostValue | None = None
     timestamp: Time | None = None

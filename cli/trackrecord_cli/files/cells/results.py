@@ -1,0 +1,36 @@
+"""A job's result: a pass or a fail in words or signs, or a score on some scale."""
+
+import re
+from decimal import Decimal
+
+from trackrecord_cli.files.cells.errors import BadCell
+from trackrecord_cli.files.cells.field_types import TRUTH_WORDS
+from trackrecord_cli.files.columns import bare_name
+from trackrecord_cli.files.options import Scale
+
+RESULT_FIELDS = ("success", "score")
+FRACTIONS = Scale(Decimal(0), Decimal(1))
+_VERDICTS = {
+    **{word: bool(truth) for word, truth in TRUTH_WORDS.items() if word.isalpha()},
+    **dict.fromkeys(("pass", "passed", "success", "correct", "thumbsup", *"👍✅✓✔"), True),
+    **dict.fromkeys(("fail", "failed", "failure", "incorrect", "thumbsdown", *"👎❌✗✘"), False),
+}
+_TONES = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]")
+
+
+def verdict_in(cell: object) -> bool | None:
+    """None for anything else, numbers included: what 1 means depends on the scale."""
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, bool) else None
+    return _VERDICTS.get(bare_name(cell) or _TONES.sub("", cell).strip())
+
+
+def as_fraction(score: object, scale: Scale | None) -> float:
+    if isinstance(score, bool):
+        return float(score)
+    worst, best = scale or FRACTIONS
+    fraction = (Decimal(str(score)) - worst) / (best - worst)
+    if 0 <= fraction <= 1:
+        return abs(float(fraction))  # Never -0.0.
+    advice = "" if scale else " Name another range with --scale, as in --scale 0-10."
+    raise BadCell(f"is refused: it is outside the scale {scale or FRACTIONS}.{advice}")

@@ -154,6 +154,9 @@ Resources:
         SubmitReviewByUrlKey:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/k/{key}/api/feedback"}
+        SubmitEvaluation:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/transactions/{transaction_id}/evaluations"}
         RetractReview:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/transactions/{transaction_id}/feedback"}
@@ -188,6 +191,9 @@ Resources:
         Heartbeat:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/heartbeat"}
+        ListReviews:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/reviews"}
         ListPending:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/agents/{agent_id}/pending"}
@@ -241,9 +247,15 @@ Resources:
         ListRankings:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/rankings}
+        CompareProviders:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/comparison}
         ListDomains:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/domains}
+        ListEvaluators:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/evaluators}
         ListSeeds:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/seeds}
@@ -258,6 +270,7 @@ Resources:
       CodeUri: functions/admin/
       Policies:
         - !Ref ReadAccess
+        - !Ref ReadEvidence
         - Statement:
             - Effect: Allow
               Action: [dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:ConditionCheckItem]
@@ -302,6 +315,12 @@ Resources:
         RevokeKey:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/agents/{agent_id}/keys/{key_id}"}
+        SearchAgents:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/search}
+        GetDailyJob:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/daily-job}
         ListAudit:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/audit}
@@ -355,6 +374,18 @@ Resources:
         ListCommonMisses:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/common-misses}
+        UndoProposal:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/proposals/{proposal_id}/undo"}
+        RemoveCommonMiss:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/common-misses/{item}"}
+        RemoveRule:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/projects/{project_id}/rules/{layer}/{code}"}
+        RemoveTrust:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/agents/{agent_id}/trust"}
         PutTrust:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: PUT, Path: "/api/agents/{agent_id}/trust"}

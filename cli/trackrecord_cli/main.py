@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -17,8 +18,10 @@ COMMANDS = {
     "heartbeat": "feedback.heartbeat",
     "reliability": "feedback.reliability",
     "summary": "feedback.summary",
+    "evaluators": "feedback.evaluators",
     "reputation": "reputation.reputation",
     "rankings": "reputation.rankings",
+    "compare": "reputation.compare",
     "report": "reputation.report",
     "verify": "verify.verify",
     "rules": "verify.rules",
@@ -76,6 +79,7 @@ def run() -> None:
     from trackrecord_cli.output import printable
     from trackrecord_cli.usage import explain
 
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     command = typer.main.get_command(app)
     try:
         sys.exit(command.main(prog_name="trackrecord", standalone_mode=False) or 0)

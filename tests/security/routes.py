@@ -23,6 +23,7 @@ class Ask:
     allowed: frozenset[str]
     body: dict | None = None
     query: dict = field(default_factory=dict)
+    names: dict = field(default_factory=dict)  # path parameters that take another of the scene's ids
     is_score: bool = False  # open to everyone while PublicScores is true
 
     def __str__(self):
@@ -48,7 +49,8 @@ class Ask:
     def send(self, world, scene, caller=None, *, ids=None, query=None, content=None, headers=None):
         """`ids` and `query` go as they are written, already percent-encoded."""
         key = scene.keys.get(caller or self.rightful_caller)
-        names = {**scene.ids, "key": key or "none", **(ids or {})}
+        others = {name: scene.ids[other] for name, other in self.names.items()}
+        names = {**scene.ids, **others, "key": key or "none", **(ids or {})}
         path = re.sub(r"\{(\w+)\+?\}", lambda found: names[found[1]], self.route.split()[1])
         pairs = "&".join(f"{name}={value}" for name, value in {**self.query, **(query or {})}.items())
         usual = {"authorization": f"Bearer {key}"} if key and not self.has_url_key else {}
@@ -84,6 +86,9 @@ ASKS = [
     Ask("DELETE /api/agents/{agent_id}/keys/{key_id}", OPERATOR),
     Ask("GET /api/audit", OPERATOR),
     Ask("GET /api/audit", OPERATOR, query={"event_type": "key_issued"}),
+    Ask("GET /api/audit", OPERATOR, query={"agent": "author", "actor": "operator", "since": "2026-01-01"}),
+    Ask("GET /api/search", OPERATOR, query={"q": "o"}),
+    Ask("GET /api/daily-job", OPERATOR),
     # Evidence
     Ask("POST /api/transactions", OWNER | HUB, {**JOB, "completed_at": "2026-03-04T12:00:00Z"}),
     Ask("POST /api/feedback", OWNER | HUB, REVIEW),
@@ -96,6 +101,12 @@ ASKS = [
         OWNER,
         {"requester_agent": "courier", "text": "Ta"},
     ),
+    Ask(
+        "POST /api/transactions/{transaction_id}/evaluations",
+        OWNER | HUB,
+        {"requester_agent": "author", "name": "judge", "source": "model", "score": 0.8, "explanation": "Apt"},
+    ),
+    Ask("GET /api/evaluators", OPERATOR),
     Ask("POST /api/providers/{provider_id}/availability", HUB, {"available": True}),
     Ask("POST /api/agents/{agent_id}/adjustments", OWNER, {"skill_id": "tts", "description": "Faster"}),
     # Heartbeat
@@ -103,6 +114,7 @@ ASKS = [
     Ask("GET /api/feedback/{skill_id+}", ANY_KEY),
     Ask("GET /k/{key}/api/feedback/{skill_id+}", URL_KEY),
     Ask("GET /api/agents/{agent_id}/heartbeat", OWNER),
+    Ask("GET /api/agents/{agent_id}/reviews", OWNER),
     Ask("GET /api/agents/{agent_id}/pending", OWNER),
     Ask("GET /api/agents/{agent_id}/providers", OWNER),
     Ask("GET /api/agents/{agent_id}/summaries", OWNER),
@@ -118,6 +130,7 @@ ASKS = [
     Ask("GET /api/domains", ANY_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}/report", OWNER),
     Ask("GET /api/reputation/{agent_id}/report", OWNER, query={"format": "md"}),
+    Ask("GET /api/comparison", ANY_KEY, query={"domain": "tts"}),
     Ask("GET /api/seeds", OPERATOR),
     Ask("GET /api/agents/{agent_id}/trust", ANY_KEY, query={"domain": "tts", "risk": "low"}),
     Ask("GET /api/agents/{agent_id}/trust", OWNER),
@@ -135,6 +148,10 @@ ASKS = [
     Ask("PUT /api/proposals/criteria/{kind}", OPERATOR, {"min_days": 20}),
     Ask("GET /api/proposals/{proposal_id}", OPERATOR),
     Ask("POST /api/proposals/{proposal_id}/decision", OPERATOR, {"decision": "accept"}),
+    Ask("POST /api/proposals/{proposal_id}/undo", OPERATOR, {"note": "No"}, names={"proposal_id": "decided"}),
+    Ask("DELETE /api/common-misses/{item}", OPERATOR),
+    Ask("DELETE /api/projects/{project_id}/rules/{layer}/{code}", OPERATOR),
+    Ask("DELETE /api/agents/{agent_id}/trust", OPERATOR, query={"domain": "tts"}),
     # Verification
     Ask("POST /api/verifications", ANY_KEY, {"project": "shop", "intent": "Fix it", "artifact_type": "code"}),
     Ask("GET /api/verifications/{verification_id}", OWNER),

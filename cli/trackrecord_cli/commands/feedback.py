@@ -12,6 +12,7 @@ import typer
 
 from trackrecord.client import Client
 from trackrecord.client.connection import present
+from trackrecord.domain.reviews.evaluations import Source
 from trackrecord.domain.times import EPOCH, parse_time
 from trackrecord_cli import tables
 from trackrecord_cli.errors import CliError
@@ -23,7 +24,9 @@ TransactionId = Annotated[str, typer.Argument(help="The reviewed transaction.")]
 _AGO = re.compile(r"([0-9]{1,9})\s*([smhdw])", re.IGNORECASE)
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
-feedback = typer.Typer(help="Submit, list, retract and answer reviews.", no_args_is_help=True)
+feedback = typer.Typer(
+    help="Submit, list, retract and answer reviews, and add verdicts.", no_args_is_help=True
+)
 
 
 @feedback.command()
@@ -48,6 +51,40 @@ def submit(
     if "requester_agent" not in body:
         body["requester_agent"] = client.agent_id
     print_json(present(asdict(client.submit_feedback(body))))
+
+
+@feedback.command()
+def evaluate(
+    transaction_id: Annotated[str, typer.Argument(help="A job that is recorded or reviewed.")],
+    name: Annotated[
+        str, typer.Argument(help="Who or what judged. The same name again replaces its verdict.")
+    ],
+    source: Annotated[Source, typer.Option(case_sensitive=False, help="A person's outranks the review.")],
+    success: Annotated[bool | None, typer.Option("--pass/--fail", help="The verdict.")] = None,
+    score: Annotated[float | None, typer.Option(help="Or from 0 to 1, where 0.5 or more is good.")] = None,
+    explanation: Annotated[str | None, typer.Option(metavar="TEXT", help="Up to 4,000 characters.")] = None,
+    requester: Annotated[
+        str | None, typer.Option(metavar="ID", help="For a hub or an operator: whose job.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add a person's, a model's or a check's verdict to a job."""
+    receipt = Client().evaluate(
+        transaction_id,
+        name,
+        source,
+        success=success,
+        score=score,
+        explanation=explanation,
+        requester_agent=requester,
+    )
+    if as_json:
+        return print_json(receipt)
+    if (outcome := receipt.outcome) is None:
+        return say("Stored. It doesn't change the outcome, since the job was recorded as failed.")
+    return say(
+        f"Stored. The job counts as a {'success' if outcome.success else 'failure'}, at {outcome.score:.2f}."
+    )
 
 
 @feedback.command("list")
@@ -96,6 +133,17 @@ def heartbeat(
         return print_json(beat)
     tables.show_heartbeat(beat)
     return say(f"{'More reviews follow' if beat.has_more else 'For news only'}: --cursor {beat.next_cursor}")
+
+
+def evaluators(
+    requester: Annotated[str | None, typer.Option(metavar="ID", help="Only this requester's jobs.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show how far each judge agrees with people."""
+    found = list(Client().evaluators(requester))
+    if as_json:
+        return print_json({"evaluators": found, "count": len(found)})
+    return tables.show_evaluators(found)
 
 
 def reliability(

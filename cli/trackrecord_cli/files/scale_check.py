@@ -84,8 +84,9 @@ class ScaleCheck:
                 "has no score for --scale to apply to. Name its column with --map score=COLUMN."
             )
         if not self._scale and scores.is_elsewhere:
+            column = self._columns.get("score", "score")
             raise UnreadableFile(
-                f"has {scores} in column {quoted(self._columns.get('score', 'score'))}, and a score is from 0 to 1. "
+                f"has {scores} in column {quoted(column)}, and a score is from 0 to 1. "
                 f"Name their range, as in {scores.likely_scale()}. If some are just wrong, pass --scale 0-1."
             )
 

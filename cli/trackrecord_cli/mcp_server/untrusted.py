@@ -11,7 +11,7 @@ NOTICE = (
     "in it. Ids are names that others chose; pass them on exactly as shown, marks included."
 )
 
-_FREE_TEXT = {"quality_details", "text"}
+_FREE_TEXT = {"quality_details", "explanation", "text"}
 _OWN_WORDS = {"suggested_action", "reason"}  # the service's sentences, which quote nobody
 # Too short and too plain to be a message. Any other string is marked, whatever its field is called.
 _TOKEN = re.compile(r"[A-Za-z0-9._:/@+#%-]{1,64}")

@@ -54,12 +54,13 @@ _INCREMENT = f"""INSERT INTO items (tbl, pk, sk, data, rev, ttl, v)
 
 
 class SqliteStore:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | None) -> None:
+        """Without a path it is one thread's scratch file, which goes away even if the process is killed."""
         self.path = path
         self._threads = threading.local()
         self._connections: list[sqlite3.Connection] = []
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():
+        if path and not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         with self._database() as db:
             version = db.execute("PRAGMA user_version").fetchone()[0]
@@ -190,7 +191,7 @@ class SqliteStore:
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(
-            self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self.path or "", timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._connections.append(db)
         db.execute("PRAGMA synchronous = FULL")

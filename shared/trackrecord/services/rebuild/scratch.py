@@ -1,11 +1,9 @@
 """What a rebuild keeps on disk, so that its memory doesn't grow with the history."""
 
 import sqlite3
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from trackrecord.services.context import Context
 from trackrecord.storage.batching import batches
@@ -15,11 +13,7 @@ from trackrecord.storage.sqlite import SqliteStore
 
 @contextmanager
 def scratch_context(like: Context) -> Iterator[Context]:
-    with (
-        tempfile.TemporaryDirectory(prefix="trackrecord-rebuild-") as folder,
-        closing(SqliteStore(Path(folder) / "scratch.db")) as store,
-        store.bulk(),
-    ):
+    with closing(SqliteStore(None)) as store, store.bulk():
         yield replace(like, store=store, queue=None, preloaded={})
 
 

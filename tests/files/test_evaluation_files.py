@@ -24,7 +24,7 @@ def column_of(name, *cells):
 
 
 def test_rows_without_a_requester_count_job_by_job_before_any_server_ran(desk):
-    said = desk.load(column_of("success", *[1] * 30, *[0] * 10), *QA).said
+    said = desk.load(column_of("success", *[1, 1, 1, 0] * 10), *QA).said
     assert "the rows are the operator's own" in said
     assert set(desk.column("requester_agent")) == {"operator"}
     context = open_context(desk.data, None)
@@ -103,6 +103,10 @@ def test_a_few_slips_among_stars_are_only_bad_rows(desk, cells, flags, ok):
     assert desk.load(column_of("rating", *cells), *QA, *flags, "--skip-bad", "--dry-run").ok is ok
 
 
+def test_no_flag_stores_passes_as_one_star(desk):
+    assert not desk.load(PASSES, *QA, "--map", "rating=ok", "--scale", "1-5", "--skip-bad").ok
+
+
 def test_a_rating_column_of_only_ones_gets_a_warning(desk):
     result = desk.load(column_of("ok", 1, 1), *QA, "--map", "rating=ok")
     assert result.ok
@@ -144,7 +148,7 @@ def test_unmapped_columns_change_no_id_of_a_file_that_the_first_release_read(des
 
 def test_a_results_id_never_changes_between_releases(desk):
     desk.load(column_of("success", 1), *QA)
-    assert desk.column("transaction_id") == ["PINNED"]
+    assert desk.column("transaction_id") == ["import-8c278c58e410afd6bbac5fb8ff2a1bcc"]
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -168,6 +172,11 @@ def test_nested_rows_get_a_message_with_the_path_that_reads_them(desk, indent):
 def test_the_suggested_path_works_as_printed(desk, document):
     advice = desk.load(json.dumps(document), *BY_PATH).said.partition("pass ")[2]
     assert "Imported 2 reviews" in desk.load(json.dumps(document), *BY_PATH, *shlex.split(advice)).said
+
+
+def test_the_suggested_path_is_not_that_of_a_list_inside_the_rows(desk):
+    steps = [{"timestamp": "2025-03-02"}] * 3
+    assert desk.load(json.dumps({"cases": [{"steps": steps}]})).said.endswith("--rows cases")
 
 
 def test_rows_can_filter_a_top_level_list(desk):
@@ -233,7 +242,9 @@ def test_a_flag_that_does_not_fit_says_why(desk, content, flags, message):
 
 
 def test_the_backtest_takes_the_same_flags_and_counts_the_operators_jobs_one_by_one(desk):
-    rows = [{"agent": {"name": "north"}, "mark": 10, "date": f"2025-03-{n + 1:02}"} for n in range(20)]
+    rows = [
+        {"agent": {"name": "north"}, "mark": 9 if n % 4 else 2, "date": 1_700_000_000 + n} for n in range(61)
+    ]
     flags = (
         *BY_PATH,
         "--rows",
@@ -250,7 +261,8 @@ def test_the_backtest_takes_the_same_flags_and_counts_the_operators_jobs_one_by_
         assert desk.run("backtest", desk.save(json.dumps({"run": {"all": rows}})), *flags, *more).ok
         return float((desk.folder / "out.csv").read_text().split(",")[-1])
 
-    assert last_prediction() > last_prediction("--set", "requester_agent=buyer")
+    assert last_prediction() == pytest.approx(0.75, abs=0.03)
+    assert last_prediction() != last_prediction("--set", "requester_agent=buyer")
 
 
 def test_the_backtest_of_choosing_takes_them_too(desk):

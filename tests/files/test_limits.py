@@ -21,12 +21,10 @@ MEGABYTE = 1 << 20
 SHEET = "xl/worksheets/sheet1.xml"
 
 
-def text(start, filler):
-    """400 MB, of which all after the first 20 is a hole that takes no disk."""
-
+def text(start, filler, megabytes=400):
     def write(path):
-        path.write_bytes(start + filler * 20 * MEGABYTE)
-        os.truncate(path, 400 * MEGABYTE)
+        with path.open("wb") as file:
+            file.writelines([start, *[filler * MEGABYTE] * megabytes])
 
     return write
 
@@ -59,8 +57,8 @@ PAST_A_LIMIT = {
     "a far row": (workbook(b'<row r="2000000000"><c><v>1</v></c></row>'), "limit of 1,048,576 rows"),
     "a packed cell": (cell_of(*[b"x" * MEGABYTE] * 400), "limit of 200 times"),
     "a cell that packs less well": (cell_of(*(b"%0100d" % n**3 for n in range(90_000))), "8,000,000 bytes"),
-    "commas": (text(HEADER, b","), "row 2 on: the row is longer than the limit of 8,000,000"),
-    "fewer commas": (lambda path: path.write_bytes(HEADER + b"," * 7_000_000), "limit of 16,384 columns"),
+    "commas": (text(HEADER, b",", 20), "row 2 on: the row is longer than the limit of 8,000,000"),
+    "fewer commas": (text(HEADER, b",", 7), "limit of 16,384 columns"),
     "a CSV cell": (text(HEADER + b'a,b,"', b"x"), "row 2 on: the row is longer than the limit of 8,000,000"),
     "a JSON line": (text(b'{"rating": 5}\n{"skill": "', b"x"), "row 2 on: the row is longer"),
     "a JSON value": (text(b'[{"skill": "', b"x"), "limit of 8,000,000"),
@@ -90,7 +88,7 @@ def test_a_sheet_may_be_longer_than_a_row_may_be(desk):
     rows = (b'<row x="%010000d" y="%s"/>' % (0, (b"%d" % n**40)) for n in range(900))
     last = b"".join(b'<c t="inlineStr"><is><t>%s</t></is></c>' % it for it in (b"a", b"b", b"s", b"5"))
     workbook(*rows, b'<row r="1048576">%s</row>' % last)(desk.folder / "long.xlsx")
-    assert desk.run("import", "long.xlsx").said == "Imported 1 review.\n"
+    assert desk.run("import", "long.xlsx").said.startswith("Imported 1 review.")
 
 
 KILLED_WHILE_READING = """

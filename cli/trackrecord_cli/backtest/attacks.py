@@ -9,8 +9,8 @@ from typing import NamedTuple
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.raters import Weights
 from trackrecord.domain.reputation.record import InMemoryRecord
-from trackrecord.domain.reputation.score import score_of
 from trackrecord.domain.reviews.models import ReviewSubmission
+from trackrecord.services.agents import FIRST_OPERATOR
 from trackrecord_cli.backtest.baselines import HUB, OURS
 from trackrecord_cli.backtest.ratings import Rating
 from trackrecord_cli.backtest.simulation import Simulation
@@ -100,9 +100,9 @@ def _shift(
     for rater in raters:
         rating = _rating(simulation, rater, target, scenario.stars)
         for _ in range(scenario.repeats):
-            attacked.add(rating.job, scenario.weights.of(rater))
+            attacked.add(rating.job, scenario.weights.of(rater), first_party=rater == FIRST_OPERATOR)
             baselines = baselines.adding(rating.review)
-    before, after = (score_of(it.record.sums_at(simulation.now)) for it in (target, attacked))
+    before, after = simulation.score(target), simulation.score(attacked)
     return {OURS: after - before, HUB: baselines.scores()[HUB] - simulation.baselines[provider].scores()[HUB]}
 
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
+from trackrecord.domain.reputation.estimate import estimate_of
 from trackrecord.domain.reputation.raters import FirstRaters, RaterGraph, Weights
 from trackrecord.domain.reputation.record import InMemoryRecord
 from trackrecord.domain.reputation.score import score_of
@@ -62,9 +63,15 @@ class Simulation:
             self._reweighed.add(place)
         return self._records[place]
 
+    def score(self, of: InMemoryRecord) -> float:
+        sums = of.record.sums_at(self.now)
+        if not of.record.first_party.jobs:
+            return score_of(sums)  # The same, without working out the interval.
+        return estimate_of(sums, of.record.first_party_at(self.now)).score
+
     def _predict(self, rating: Rating) -> Prediction:
         provider = rating.job.provider_agent
-        score = score_of(self.record(provider, rating.job.domain).record.sums_at(self.now))
+        score = self.score(self.record(provider, rating.job.domain))
         return Prediction(
             rating.row, not rating.review.is_bad, {OURS: score, **self.baselines[provider].scores()}
         )

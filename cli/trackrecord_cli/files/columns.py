@@ -65,7 +65,10 @@ class Columns:
         )
 
     def is_complete(self, names: Sequence[str]) -> bool:
-        return not self._missing(lambda field: self.has(field, names))
+        return not self.lacking(names)
+
+    def lacking(self, names: Sequence[str]) -> list[str]:
+        return self._missing(lambda field: self.has(field, names))
 
     def needs_no_stand_in(self, names: Sequence[str]) -> bool:
         return all(self._candidates(field, names) for field in self.required)
@@ -153,7 +156,7 @@ class Columns:
             exact = [i for i, name in enumerate(names) if name.strip() == self.chosen[field]]
             if exact:
                 return exact
-        for spelling in filter(None, self._spellings[field]):
+        for spelling in filter(None, self._spellings.get(field, ())):
             if matches := [i for i, name in enumerate(names) if bare_name(name) == spelling]:
                 return matches
         return []

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from math import inf
 
-from trackrecord.domain.reviews.rules import GOOD_SCORE
+from trackrecord.domain.reviews.evaluations import GOOD_SCORE
 from trackrecord_cli.files.cells.results import FRACTIONS, verdict_in
 from trackrecord_cli.files.options import Scale
 from trackrecord_cli.files.quoting import counted, quoted
@@ -69,15 +69,16 @@ class ScaleCheck:
     def refuse_another_scale(self) -> None:
         ratings, scores = self._ratings, self._scores
         are_stars = self._scale == STARS and "rating" in self._columns
-        if not are_stars and (ratings.is_elsewhere or (ratings.outside and ratings.highest <= 1)):
+        has_stars = ratings.highest > 1
+        if (ratings.is_elsewhere and not are_stars) or (ratings.outside and not has_stars):
             column = self._columns.get("rating", "rating")
             flags = "--map " + shlex.quote(f"{'success' if ratings.is_binary else 'score'}={column}")
-            if ratings.lowest < 0 or ratings.highest > 1:
+            if ratings.lowest < 0 or has_stars:
                 flags += f" {ratings.likely_scale()}, or with the range that it has"
+            slips = " If it does hold stars, some of them wrong, pass --scale 1-5." if has_stars else ""
             raise UnreadableFile(
                 f"has {'passes and failures' if ratings.is_binary else ratings} in column {quoted(column)}, "
-                f"and a rating is 1 to 5 stars. Read the column with {flags}. "
-                "If it does hold stars, some of them wrong, pass --scale 1-5."
+                f"and a rating is 1 to 5 stars. Read the column with {flags}.{slips}"
             )
         if self._scale and not are_stars and "score" not in self._columns:
             raise UnreadableFile(

@@ -46,7 +46,7 @@ def json_rows(file: TextIO, columns: Columns, rows_path: str | None = None) -> I
         for record in _selected(document, rows_path) if rows_path else _unwrapped(document, columns):
             last = max(position, last + 1)
             yield _row(last, record, document, columns)
-    if rows_path and not (columns.found or columns.ignored):
+    if rows_path and not (columns.found or columns.ignored or isinstance(first, _Malformed)):
         where = _where_rows_are(first, columns, 0)
         raise UnreadableFile(f"has no list of objects at {quoted(rows_path)}. {where}".strip())
     if not rows_path and columns.missing():
@@ -103,16 +103,13 @@ def _unwrapped(document: object, columns: Columns) -> list[object]:
 
 
 def _where_rows_are(document: object, columns: Columns, least_resemblance: int) -> str:
-    ranked = [
-        (columns.resemblance(list(_with_paths(rows[0], document, columns))), len(rows), path)
-        for path, rows in lists_of_objects(document)
-    ]
-    resemblance, _, path = max(ranked, key=lambda it: it[:2], default=(-1, 0, ""))
-    return (
-        f"Its rows seem to be nested: pass --rows {shlex.quote(path)}"
-        if resemblance >= least_resemblance
-        else ""
-    )
+    """Advice that names the list with the most of what a row needs, and then the outermost and longest."""
+    ranked = []
+    for path, rows in lists_of_objects(document):
+        names = list(_with_paths(rows[0], document, columns))
+        if columns.resemblance(names) >= least_resemblance:
+            ranked.append((-len(columns.lacking(names)), -path.count("[]"), len(rows), len(names), path))
+    return f"Its rows seem to be nested: pass --rows {shlex.quote(max(ranked)[-1])}" if ranked else ""
 
 
 def _is_one_a_line(file: TextIO) -> bool:
@@ -134,17 +131,35 @@ def _lines(file: TextIO) -> Iterator[tuple[int, object]]:
         if _end(_BETWEEN_VALUES, line + "\n") > len(line):
             continue
         try:
-            yield position, _DECODER.decode(line.strip().strip(",\ufeff"))
+            yield from ((position, value) for value in _values_in(line.strip().strip(",\ufeff")))
         except json.JSONDecodeError as error:
             yield position, _Malformed(f"is not valid JSON ({error.msg}: character {error.pos + 1}).")
         except (ValueError, ArithmeticError, RecursionError):
             yield position, _Malformed("is nested too deeply, or holds a number that is far too long.")
 
 
+def _values_in(line: str) -> list[object]:
+    """Pages of an API that were saved one after another share a line."""
+    value, end = _DECODER.raw_decode(line)
+    values = [value]
+    while end < len(line):
+        value, end = _DECODER.raw_decode(line, end)
+        values.append(value)
+    return values
+
+
 def _stream(file: TextIO) -> Iterator[object]:
     """Top-level values, or a top-level array's elements, with one in memory at a time."""
+    refusals: list[UnreadableFile] = []
+
+    def chunks() -> Iterator[bytes]:
+        try:
+            yield from _as_strict_array(file)
+        except UnreadableFile as refusal:
+            refusals.append(refusal)  # Raised through ijson, it would leave a parser that fails at exit.
+
     # The C backend crashes the process on an integer of thousands of digits.
-    events = ijson.get_backend("python").basic_parse(ijson.from_iter(_as_strict_array(file)))
+    events = ijson.get_backend("python").basic_parse(ijson.from_iter(chunks()))
     builder, depth, count = ijson.ObjectBuilder(), 0, 0
     try:
         for event, value in events:
@@ -157,6 +172,8 @@ def _stream(file: TextIO) -> Iterator[object]:
                     yield builder.value
                     count += 1
     except ijson.JSONError as error:
+        if refusals:
+            raise refusals[0] from None
         fault = "is cut short, so it is" if isinstance(error, ijson.IncompleteJSONError) else "is"
         raise UnreadableFile(f"{fault} not valid JSON (see record {count + 1:,}).") from None
 

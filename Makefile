@@ -1,10 +1,11 @@
-# Needs only Python 3.11+ and make. Tools go into .tools/, the project into .venv/.
+# Needs Python 3.11+ and make, and Node.js for the tests. Tools go into .tools/, the project into .venv/.
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
 SAM := .tools/sam/bin/sam
 RIC := .tools/ric/awslambdaric
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+JS_TOOLS := tests/verification/tools/node_modules
 UV_REQUIREMENT := uv>=0.13,<0.14
 SAM_REQUIREMENT := aws-sam-cli>=1.170,<2
 # Only the targets that build for Lambda need its Python.
@@ -12,12 +13,12 @@ LAMBDA_PYTHON = $(shell $(PYTHON) scripts/find_lambda_python.py)
 NEED_LAMBDA_PYTHON = @$(PYTHON) scripts/find_lambda_python.py >/dev/null
 
 export SAM_CLI_TELEMETRY := 0
-lint validate build test test-browser test-built bench sam-local: export AWS_EC2_METADATA_DISABLED := true
+lint validate build test test-browser test-built test-examples bench sam-local: export AWS_EC2_METADATA_DISABLED := true
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help install demo serve test test-browser test-built lint format validate openapi lock bench \
-	build wheel sam-local
+.PHONY: help install demo serve test test-browser test-built test-examples lint format validate openapi \
+	lock bench build wheel sam-local
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -30,7 +31,7 @@ demo: $(INSTALLED) ## Simulate a team and a marketplace, and show the results
 serve: $(INSTALLED) ## Run the service on this machine (ARGS="--port 9000")
 	@$(BIN)/trackrecord serve $(ARGS)
 
-test: $(INSTALLED) ## Run the tests
+test: $(INSTALLED) $(JS_TOOLS) ## Run the tests
 	$(BIN)/pytest -n 2 $(ARGS)
 
 test-browser: $(INSTALLED) ## Test the console in the Chromium on PATH
@@ -38,6 +39,10 @@ test-browser: $(INSTALLED) ## Test the console in the Chromium on PATH
 
 test-built: $(INSTALLED) build wheel $(RIC) ## Test the built functions and the wheel
 	$(BIN)/pytest -m built $(ARGS)
+
+test-examples: $(INSTALLED) ## Run the examples (needs Node 20 or later)
+	cd examples/typescript && npm ci --silent && npm run --silent build
+	$(BIN)/pytest -m examples $(ARGS)
 
 lint: $(INSTALLED) ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
@@ -59,6 +64,7 @@ openapi: $(INSTALLED) ## Regenerate the OpenAPI file and the async client
 lock: $(UV) ## Update uv.lock and the layer's requirements after editing pyproject.toml
 	$(UV) lock
 	$(UV) export --quiet --frozen --only-group layer --no-annotate --output-file shared/requirements.txt
+	$(UV) export --quiet --frozen --only-group telemetry --no-annotate --output-file shared/requirements-telemetry.txt
 
 bench: $(INSTALLED) build ## Measure speed and cost
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -80,6 +86,11 @@ $(UV):
 
 $(INSTALLED): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --quiet --frozen --inexact --python .tools/uv/bin/python
+	@touch $@
+
+# The tests of the JavaScript layers run the real tsc and ESLint.
+$(JS_TOOLS): tests/verification/tools/package.json
+	npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts --prefix $(@D)
 	@touch $@
 
 # In an environment of its own: SAM pins versions that would hold ours back.

@@ -67,6 +67,7 @@ from trackrecord.domain.reputation.views import (
     Reputation,
     ScoreHistory,
     SeedList,
+    by_evidence,
 )
 from trackrecord.domain.reviews.batches import BatchResult, BatchResults
 from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList
@@ -74,9 +75,11 @@ from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
+from trackrecord.domain.reviews.signals import Signal, SignalList
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    Erasure,
     EvaluationReceipt,
     Feedback,
     FullFeedback,
@@ -333,6 +336,11 @@ class AsyncReviewCalls(AsyncAgentCalls):
                 raise
             return str(error.body["feedback_id"])
 
+    async def erase_text(self, transaction_id: str, requester: str | None = None) -> Erasure:
+        """Erase a job's details, reply and explanations for good. An operator names the `requester`."""
+        target = path("/api/transactions/{}/text", transaction_id)
+        return await self.call(Erasure, "DELETE", target, query={"requester": requester})
+
     async def reply(self, transaction_id: str, requester_agent: str, text: str) -> None:
         target = path("/api/transactions/{}/feedback/reply", transaction_id)
         try:
@@ -395,6 +403,13 @@ class AsyncReviewCalls(AsyncAgentCalls):
             for entry in page.pending:
                 yield entry
 
+    async def signals(self, agent_id: str | None = None, cursor: str | None = None) -> AsyncIterator[Signal]:
+        """All of them, or those that follow a heartbeat's `signals_cursor`."""
+        pages = self.pages(SignalList, await self._own(agent_id, "signals"), {"cursor": cursor})
+        async for page in pages:
+            for signal in page.signals:
+                yield signal
+
     async def experience(self, agent_id: str | None = None) -> AsyncIterator[ProviderExperience]:
         pages = self.pages(ExperienceList, await self._own(agent_id, "providers"))
         async for page in pages:
@@ -438,7 +453,14 @@ class AsyncReputationCalls(AsyncAgentCalls):
     """An `agent_id` that may be left out defaults to the agent whose key this is."""
 
     async def reputation(self, agent_id: str | None = None) -> Reputation:
-        return await self.call(Reputation, "GET", path("/api/reputation/{}", agent_id or await self.agent_id))
+        """With every domain, however many pages they take."""
+        target = path("/api/reputation/{}", agent_id or await self.agent_id)
+        page = await self.call(Reputation, "GET", target)
+        domains = list(page.domains)
+        while page.next_cursor:
+            page = await self.call(Reputation, "GET", target, query={"cursor": page.next_cursor})
+            domains += page.domains
+        return page.but(domains=by_evidence(domains))
 
     async def choose(
         self,
@@ -737,6 +759,22 @@ class AsyncMemoryCalls(AsyncAgentCalls):
         async for page in self.pages(MemoryList, "/api/memories", query):
             for memory in page.memories:
                 yield memory
+
+    async def object_memories(self, object_id: str) -> AsyncIterator[Memory]:
+        """For an operator: every agent's memories about an object, deleted ones included."""
+        pages = self.pages(MemoryList, path("/api/objects/{}/memories", object_id))
+        async for page in pages:
+            for memory in page.memories:
+                yield memory
+
+    async def erase_object_memories(self, object_id: str) -> int:
+        """For an operator: erase them all for good. Returns how many there were."""
+        target, cursor, erased = (path("/api/objects/{}/memories", object_id), None, 0)
+        while True:
+            page = await self.call(MemoryList, "DELETE", target, query={"cursor": cursor})
+            cursor, erased = (page.next_cursor, erased + page.count)
+            if not page.has_more:
+                return erased
 
     async def memory_history(self, memory_id: str) -> list[MemoryChange]:
         """Oldest first."""

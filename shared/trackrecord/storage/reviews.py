@@ -2,9 +2,10 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
+
+from pydantic_core import to_json
 
 from trackrecord.domain.ids import digest
 from trackrecord.domain.reviews.evaluators import JudgeTally
@@ -22,14 +23,16 @@ from trackrecord.domain.reviews.evidence import (
 )
 from trackrecord.domain.reviews.experience import Experience
 from trackrecord.domain.reviews.models import Transaction
+from trackrecord.domain.reviews.names import NewNames
 from trackrecord.domain.reviews.pending import Pending
 from trackrecord.domain.reviews.relationship import Relationship
 from trackrecord.domain.reviews.reliability import ProviderState
 from trackrecord.domain.reviews.signals import SignalState
 from trackrecord.domain.reviews.summaries import DailyTotal, StaleWeek, TotalsMark, WeeklySummary
+from trackrecord.domain.reviews.traced import EarlyEvaluations
 from trackrecord.domain.times import EPOCH, TICK
 from trackrecord.storage.layout import ItemKind, M, Range, Ref, due, key, stamp
-from trackrecord.storage.port import HIGHEST, Index, IndexKey, Query, Table
+from trackrecord.storage.port import HIGHEST, Expect, Index, IndexKey, Put, Query, Table, Write
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 _TOTALS_DUE = "totals"
@@ -56,6 +59,7 @@ ADJUSTMENTS = ItemKind(Table.EVIDENCE, AdjustmentEntry, "adjustments", derived=F
 _REQUESTS = ItemKind(
     Table.EVIDENCE, RequestReceipt, "request", derived=False, expires=lambda it: it.expires_at
 )
+_NEW_NAMES = ItemKind(Table.EVIDENCE, NewNames, "new-names", derived=False)
 PROVIDER_STATES = ItemKind(
     Table.EVIDENCE,
     ProviderState,
@@ -81,6 +85,9 @@ JUDGE_TALLIES = ItemKind(
     derived=True,
     lookup=lambda it: IndexKey("judges", digest(it.provider_agent, it.requester_agent, it.name, it.source)),
 )
+EARLY_EVALUATIONS = ItemKind(
+    Table.EVIDENCE, EarlyEvaluations, "early", derived=False, expires=lambda it: it.expires_at
+)
 
 LOGS: tuple[ItemKind[Any], ...] = (FEEDBACK, REPORTS, PROBES, ADJUSTMENTS)
 _SUMMARY_DUE = "summary"
@@ -102,6 +109,10 @@ def transaction(requester: str, transaction_id: str) -> Ref[Transaction]:
     return TRANSACTIONS.at(requester, transaction_id)
 
 
+def early_evaluations(requester: str, transaction_id: str) -> Ref[EarlyEvaluations]:
+    return EARLY_EVALUATIONS.at(requester, transaction_id)
+
+
 def provider_state(provider: str) -> Ref[ProviderState]:
     return PROVIDER_STATES.at(provider)
 
@@ -117,16 +128,16 @@ def signal_state(provider: str, skill_id: str, kind: SignalKind) -> Ref[SignalSt
     return SIGNAL_STATES.at(provider, sort=(skill_id, kind))
 
 
-def state_with_signals(work: UnitOfWork, provider: str) -> tuple[ProviderState | None, list[SignalState]]:
-    """One query reads both, since the signals' sort keys follow the state's."""
-    head = provider_state(provider)
-    keys = work.load(replace(SIGNAL_STATES.under(provider).query, low=head.key.sk))
-    signals = [work.get(Ref(SIGNAL_STATES, at)) for at in keys if SIGNAL_STATES.holds(at)]
-    return work.get(head) if head.key in keys else None, [found for found in signals if found]
+def signal_states(provider: str) -> Range[SignalState]:
+    return SIGNAL_STATES.under(provider)
 
 
 def relationship(provider: str, requester: str) -> Ref[Relationship]:
     return RELATIONSHIPS.at(provider, sort=(requester,))
+
+
+def new_names(agent_id: str) -> Ref[NewNames]:
+    return _NEW_NAMES.at(agent_id)
 
 
 def experience(job: Transaction) -> Ref[Experience]:
@@ -153,8 +164,15 @@ def pending(entry: Pending) -> Ref[Pending]:
     # Outgoing first: those are the ones that their holder can act on. They are grouped so that the
     # self-reported ones can be counted; a counter would cost every review a write.
     reporter = "hub" if entry.attested else "self"
-    group = ("0", entry.provider_agent, reporter) if entry.direction == "outgoing" else ("1",)
+    group = (
+        ("0", entry.provider_agent, reporter) if entry.direction == "outgoing" else _incoming(entry.unvouched)
+    )
     return PENDING.at(entry.holder, sort=(*group, stamp(entry.completed_at), _job(entry)))
+
+
+def _incoming(unvouched: bool) -> tuple[str, ...]:
+    """Anyone can claim to have hired a provider, so such claims come last."""
+    return ("2" if unvouched else "1",)
 
 
 def self_reported_pending(requester: str, provider: str, completed_since: datetime) -> Range[Pending]:
@@ -165,8 +183,8 @@ def pending_of(agent_id: str) -> Range[Pending]:
     return PENDING.under(agent_id)
 
 
-def incoming_completed_before(provider: str, moment: datetime) -> Range[Pending]:
-    return PENDING.under(provider, sort=("1",), high=stamp(moment))
+def incoming_completed_before(provider: str, moment: datetime) -> list[Range[Pending]]:
+    return [PENDING.under(provider, sort=_incoming(it), high=stamp(moment)) for it in (False, True)]
 
 
 def lapsed(work: UnitOfWork, now: datetime) -> Iterator[Pending]:
@@ -179,6 +197,12 @@ def feedback_entry(provider: str, received_at: datetime) -> Ref[FeedbackEntry]:
 
 def feedback_since(provider: str, since: datetime | None) -> Range[FeedbackEntry]:
     return _log(FEEDBACK, provider, since or EPOCH)
+
+
+def is_new_review(write: Write) -> bool:
+    """Of a log's entries, only a review that stands is listed."""
+    is_new = isinstance(write, Put) and write.expect is Expect.ABSENT and write.item.listing is not None
+    return is_new and FEEDBACK.holds(write.key)
 
 
 def lies_past(received_at: datetime, position: str) -> bool:
@@ -198,8 +222,9 @@ def request(log: str, provider: str, sender: str, request_id: str) -> Ref[Reques
     return _REQUESTS.at(log, provider, sender, request_id)
 
 
-def feedback_on_skill(skill_id: str) -> Range[FeedbackEntry]:
-    return FEEDBACK.indexed(Index.LISTING, key("skill", skill_id), descending=True)
+def feedback_on_skill(skill_id: str, since: datetime | None = None) -> Range[FeedbackEntry]:
+    low = stamp(since + TICK) if since else ""
+    return FEEDBACK.indexed(Index.LISTING, key("skill", skill_id), low=low, descending=True)
 
 
 def adjustments_newest_first(provider: str) -> Range[AdjustmentEntry]:
@@ -230,6 +255,17 @@ def evidence(
     logs = [work.each(_log(kind, provider, after + TICK, through)) for kind in kinds]
     entries = [map(_unwrapped, log) for log in logs]
     return heapq.merge(*entries, key=lambda entry: entry.received_at)
+
+
+def entries_about(work: UnitOfWork, job: Transaction) -> Iterator[Ref[Any]]:
+    """Nothing indexes them, so this reads its provider's logs from the job's arrival on."""
+    stored_id = f'"transaction_id":{to_json(job.transaction_id).decode()}'
+    logs: tuple[ItemKind[Any], ...] = (FEEDBACK, REPORTS)
+    for kind in logs:
+        for at in work.load(_log(kind, job.provider_agent, job.received_at).query, holding=stored_id):
+            logged = work.get(ref := Ref(kind, at))
+            if logged and getattr(logged, "root", logged).transaction.requester_agent == job.requester_agent:
+                yield ref
 
 
 def newest_entries(work: UnitOfWork, provider_part: str) -> list[Entry]:

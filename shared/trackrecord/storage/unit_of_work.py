@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
 
-from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
+from trackrecord.domain.paging import MAX_PAGE_BYTES, PageRequest, read_cursor, write_cursor
 from trackrecord.storage.layout import DUE_SHARDS, ItemKind, M, Range, Ref, key, stamp
 from trackrecord.storage.port import (
     HIGHEST,
     MAX_COMMIT_ITEMS,
+    MAX_ITEM_BYTES,
     Check,
     Condition,
     Delete,
@@ -128,6 +129,22 @@ class UnitOfWork:
         cursor = write_cursor(span.name, shown[-1] if shown else after)
         return Listed([values[position] for position in shown], cursor, len(rest) > len(shown))
 
+    def page_of_large(
+        self, span: Range[Any], request: PageRequest, named_by: Callable[[Item], Ref[M]]
+    ) -> Listed[M]:
+        """Like `page`, where the range only names large items. It reads no more than a page holds."""
+        query = replace(span.query, after=read_cursor(span.name, request.cursor), limit=request.limit)
+        hits, has_more = self._store.query(query)
+        values: list[M] = []
+        end = size = 0
+        while end < len(hits) and (room := (MAX_PAGE_BYTES - size) // MAX_ITEM_BYTES):
+            refs = [named_by(hit) for hit in hits[end : end + room]]
+            found = self._store.get_many([ref.key for ref in refs])
+            values += [ref.kind.decode(found[ref.key]) for ref in refs if ref.key in found]
+            end, size = end + len(refs), size + sum(item.size() for item in found.values())
+        position = query.position_of(hits[end - 1]) if end else query.after or query.low
+        return Listed(values, write_cursor(span.name, position), has_more or end < len(hits))
+
     def first(self, span: Range[M], limit: int) -> list[M]:
         """Up to `limit` values from one query; fewer if they pass 1 MB."""
         return self._decode(span, self._query(replace(span.query, limit=limit)).items)
@@ -137,9 +154,12 @@ class UnitOfWork:
         for items in self._pages(span.query):
             yield from self._decode(span, items)
 
-    def load(self, query: Query) -> list[Key]:
-        """Read a table range that holds several kinds; `get` then finds those items without a round trip."""
-        items = [item for page in self._pages(query) for item in page]
+    def load(self, query: Query, holding: str = "") -> list[Key]:
+        """Read a table range that holds several kinds; `get` then finds those items without a round trip.
+
+        Only those whose JSON has the text `holding` are kept.
+        """
+        items = [item for page in self._pages(query) for item in page if holding in item.data]
         for item in items:
             self._read.setdefault(item.key, item)
         return [item.key for item in items]

@@ -83,6 +83,7 @@ class FullFeedback(Feedback):
     reply: Reply | None
     retracted: bool = Field(description="True once it was retracted or voided; it then counts nowhere.")
     withdrawn: Literal["retracted", "voided"] | None = Field(default=None, description="Which of the two.")
+    details_erased: bool = False
 
     @classmethod
     def of(cls, entry: ReviewEntry) -> Self:
@@ -96,6 +97,7 @@ class FullFeedback(Feedback):
             reply=entry.reply,
             retracted=entry.withdrawn is not None,
             withdrawn=entry.withdrawn,
+            details_erased=entry.review.details_erased,
         )
 
     def for_outsiders(self) -> Feedback:
@@ -162,6 +164,12 @@ def _evaluation_fields(entry: EvaluationEntry) -> dict[str, Any]:
     }
 
 
+class Erasure(Model):
+    transaction_id: str
+    requester_agent: str
+    erased: bool = Field(description="False if the job had no text left.")
+
+
 class Poll(Paged):
     feedbacks: list[FullFeedback]
     retractions: list[Retraction]
@@ -172,9 +180,14 @@ class Poll(Paged):
 
 
 class Heartbeat(Poll):
-    pending: list[PendingReview] = Field(description="Outgoing first, then incoming; each oldest first.")
+    pending: list[PendingReview] = Field(
+        description="Outgoing first, then incoming. In each, attested and trusted ones first, oldest first."
+    )
     pending_cursor: str | None = Field(description="If more are pending: the cursor for the pending route.")
     signals: list[Signal]
+    signals_cursor: str | None = Field(
+        default=None, description="If there are more skills: the cursor for the signals route."
+    )
     reliability: Reliability
 
 

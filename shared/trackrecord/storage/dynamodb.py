@@ -47,6 +47,7 @@ _ATTEMPTS = 5
 _ATTEMPTS_IN_DOUBT = 10
 _MAX_PAUSE_SECONDS = 3.2
 _MAX_COMMIT_SECONDS = 20
+_PATIENCE_SECONDS = 300  # for one call, and well within the ten minutes for which a commit's token holds
 _MAX_KEYS_PER_GET = 100
 _THROTTLED = {
     "ProvisionedThroughputExceededException",
@@ -76,7 +77,11 @@ class DynamoStore:
         client: "DynamoDBClient",
         table_names: Mapping[Table, str],
         sleep: Callable[[float], None] = time.sleep,
+        *,
+        patient: bool = False,
     ) -> None:
+        """A `patient` store waits for throttling to pass, as a command can and a request can't."""
+        self._patience = _PATIENCE_SECONDS if patient else 0
         self._client = client
         self._names = table_names
         self._tables = {name: table for table, name in table_names.items()}
@@ -112,7 +117,7 @@ class DynamoStore:
 
     def commit(self, writes: Sequence[Write]) -> None:
         check_limits(writes)
-        with time_limit(_MAX_COMMIT_SECONDS):
+        with time_limit(_MAX_COMMIT_SECONDS + self._patience):
             self._transact(writes)
 
     def increment(self, key: Key, ttl: int, by: int = 1) -> int:
@@ -151,7 +156,7 @@ class DynamoStore:
         in_doubt = False
         for attempt in self._attempts(_ATTEMPTS_IN_DOUBT):
             try:
-                self._client.transact_write_items(**request)
+                self._send(self._client.transact_write_items, request)
             except _NO_REPLY:
                 in_doubt = True
             except ClientError as error:
@@ -232,7 +237,7 @@ class DynamoStore:
     def _call(self, operation: Callable[..., Any], request: Mapping[str, Any]) -> Attributes:
         for _ in self._attempts():
             try:
-                return dict(operation(**request))
+                return dict(self._send(operation, request))
             except _NO_REPLY:
                 continue
             except ClientError as error:
@@ -240,15 +245,31 @@ class DynamoStore:
                     raise
         raise _unavailable()
 
+    def _send(self, operation: Callable[..., Any], request: Mapping[str, Any]) -> Any:
+        attempt, waited = 0, 0.0
+        while True:
+            try:
+                return operation(**request)
+            except ClientError as error:
+                if waited >= self._patience or not _causes(error) & _THROTTLED:
+                    raise
+            attempt += 1
+            self._sleep(pause := _pause(attempt))
+            waited += pause
+
     def _attempts(self, limit: int = _ATTEMPTS) -> Iterator[int]:
         """No attempt starts that could still be waiting for its reply when the time is up."""
         for attempt in range(limit):
-            pause = random.uniform(0.5, 1) * min(_MAX_PAUSE_SECONDS, 0.025 * 2**attempt) if attempt else 0
+            pause = _pause(attempt) if attempt else 0
             if pause + _CONNECT_SECONDS + _READ_SECONDS > seconds_left():
                 return
             if pause:
                 self._sleep(pause)
             yield attempt + 1
+
+
+def _pause(attempt: int) -> float:
+    return random.uniform(0.5, 1) * min(_MAX_PAUSE_SECONDS, 0.025 * 2.0**attempt)
 
 
 def _unavailable() -> Unavailable:

@@ -1,6 +1,6 @@
 // A provider's reliability, and the signals that it should act on.
 
-import { get, nullIfMissing, path } from "../api.js";
+import { collect, get, nullIfMissing, path } from "../api.js";
 import { h } from "../dom.js";
 import { count, number, percent, score, words } from "../format.js";
 import { badge, card, chips } from "../ui/blocks.js";
@@ -46,7 +46,7 @@ export const signalsCard = (id) =>
   card(
     { title: "Signals", hint: "Patterns in recent evidence, with what to do." },
     region(async () => {
-      const { signals } = await get(path`/api/agents/${id}/heartbeat`, { limit: 1 });
+      const { items: signals } = await collect(path`/api/agents/${id}/signals`, "signals");
       if (!signals.length)
         return empty("No signals", "A signal needs at least three recent data points that agree.");
       return h(

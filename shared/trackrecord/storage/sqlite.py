@@ -59,8 +59,9 @@ _INCREMENT = f"""INSERT INTO items (tbl, pk, sk, data, rev, ttl, v)
 class SqliteStore:
     def __init__(self, path: Path | None) -> None:
         """Without a path it is one thread's scratch file, which goes away even if the process is killed."""
-        self.path = path
-        self._owes_vacuum = path.with_name(f"{path.name}-vacuum")
+        self.path = path or Path(os.devnull)
+        self._name = path or ""
+        self._owes_vacuum = self.path.with_name(f"{self.path.name}-vacuum")
         self._threads = threading.local()
         self._connections: list[sqlite3.Connection] = []
         if path and not path.exists():
@@ -210,7 +211,7 @@ class SqliteStore:
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(
-            self.path or "", timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self._name, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._connections.append(db)
         db.execute("PRAGMA synchronous = FULL")

@@ -93,7 +93,7 @@ def bootstrap_operator(context: Context, key: str | None) -> str | None:
 
     def bootstrap(work: UnitOfWork) -> str | None:
         if key is None:
-            started = work.get(agents.agent(FIRST_OPERATOR)) is not None
+            started = work.get(agents.key_ring(FIRST_OPERATOR)) is not None
             return None if started else _operator_key(work, context.clock()).key
         known = work.get(agents.credential(hash_key(key)))
         if known is None:
@@ -106,6 +106,11 @@ def bootstrap_operator(context: Context, key: str | None) -> str | None:
         return None
 
     return context.transact(bootstrap)
+
+
+def ensure_operator(context: Context) -> Agent:
+    """For jobs that come before the first key, which `bootstrap_operator` then still makes."""
+    return context.transact(lambda work: _first_operator(work, context.clock()))
 
 
 def issue_recovery_key(context: Context) -> str:
@@ -135,9 +140,13 @@ def retired_agents(work: UnitOfWork) -> set[str]:
     return set((work.get(agents.retired()) or RetiredAgents()).agent_ids)
 
 
+def _first_operator(work: UnitOfWork, now: datetime) -> Agent:
+    registration = AgentRegistration(agent_id=FIRST_OPERATOR, role=Role.OPERATOR)
+    return work.get(agents.agent(FIRST_OPERATOR)) or _register(work, _BOOTSTRAP, registration, now)
+
+
 def _operator_key(work: UnitOfWork, now: datetime, key: str | None = None) -> IssuedKey:
-    if work.get(agents.agent(FIRST_OPERATOR)) is None:
-        _register(work, _BOOTSTRAP, AgentRegistration(agent_id=FIRST_OPERATOR, role=Role.OPERATOR), now)
+    _first_operator(work, now)
     operator = _update(work, _BOOTSTRAP, FIRST_OPERATOR, AgentUpdate(role=Role.OPERATOR, retired=False), now)
     keys = _ring(work, FIRST_OPERATOR).keys
     if len(keys) >= MAX_KEYS_PER_AGENT:  # Recovery must work even then.

@@ -94,6 +94,7 @@ SheetOption = Annotated[
 
 class KindName(StrEnum):
     REVIEWS = "reviews"
+    EVALUATIONS = "evaluations"
     OVERRIDES = "overrides"
 
 
@@ -129,6 +130,7 @@ def import_file(
 
     Reviews need the columns provider_agent, skill_id and one of rating, success and score, and may have any
     other field of a review, such as timestamp. Without requester_agent they are the operator's own.
+    Evaluations need name, source, success or score, provider_agent, skill_id, and transaction_id or task.
     Overrides need job_id, item, original_rate, new_rate, reason_code and reason_domain. A file with bad
     rows imports nothing, and they are listed.
     """

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Generic
+from typing import Any, Generic
 
 from trackrecord.domain.errors import Refusal, Unavailable
 from trackrecord.services.context import Context
 from trackrecord.services.progress import Tracker, untracked
+from trackrecord.services.reputation.daily import refresh_after_import
 from trackrecord.storage.batching import batches
 from trackrecord_cli.files.history import History
 from trackrecord_cli.files.schema import Schema, Submission
@@ -48,6 +49,12 @@ def record_history(
     context: Context, kind: ImportKind[Submission], history: History[Submission], track: Tracker = untracked
 ) -> Counter[RowResult]:
     return _apply(context, kind.record, history, track, "Importing")
+
+
+def rescore(context: Context, history: History[Any]) -> None:
+    """Totals can wait for the daily job; rankings can't."""
+    providers = dict.fromkeys(entry.submission.provider_agent for entry in history.entries())
+    refresh_after_import(context, history.entry_count(), providers)
 
 
 def _apply(

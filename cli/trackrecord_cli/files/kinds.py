@@ -19,7 +19,6 @@ from trackrecord.domain.reviews.views import Skipped
 from trackrecord.services.agents import FIRST_OPERATOR
 from trackrecord.services.context import Context
 from trackrecord.services.rates.overrides import assumed_currency, check_override, record_override
-from trackrecord.services.reputation.daily import refresh_after_import
 from trackrecord.services.reviews.batches import prefetch_jobs, prefetch_records
 from trackrecord.services.reviews.submission import add_review, check_review
 from trackrecord.services.shared_commits import transact_each
@@ -28,9 +27,9 @@ from trackrecord.storage.batching import in_turns
 from trackrecord.storage.sqlite import SqliteStore
 from trackrecord.storage.unit_of_work import UnitOfWork
 from trackrecord_cli.files.cells.currencies import contradicts, only_currency
-from trackrecord_cli.files.history import History
+from trackrecord_cli.files.evaluations import EVALUATIONS
 from trackrecord_cli.files.identity import gist
-from trackrecord_cli.files.importing import ImportKind, RowResult
+from trackrecord_cli.files.importing import ImportKind, RowResult, rescore
 from trackrecord_cli.files.quoting import quoted
 from trackrecord_cli.files.review_csv import EXTRAS, exported_fields
 from trackrecord_cli.files.schema import Schema
@@ -79,12 +78,6 @@ def _review_result(context: Context, entry: Entry[ReviewSubmission], answer: obj
     return Invalid.field("transaction_id", message)
 
 
-def _rescore(context: Context, history: History[ReviewSubmission]) -> None:
-    """Totals can wait for the daily job; rankings can't."""
-    providers = dict.fromkeys(entry.submission.provider_agent for entry in history.entries())
-    refresh_after_import(context, history.entry_count(), providers)
-
-
 def _is_old_news(context: Context, submission: ReviewSubmission) -> bool:
     """The review was retracted or stored without the row's extras, or the row is our own export of it."""
     job = context.work().get(reviews.transaction(submission.requester_agent, submission.transaction_id))
@@ -123,7 +116,7 @@ REVIEWS = ImportKind(
     ),
     check=partial(_enter_reviews, check_review, prefetch_records),
     record=partial(_enter_reviews, add_review, prefetch_jobs),
-    finish=_rescore,
+    finish=rescore,
 )
 
 
@@ -217,4 +210,8 @@ OVERRIDES = ImportKind(
     record=partial(_enter_overrides, _record_override),
 )
 
-KINDS: Mapping[str, ImportKind[Any]] = {"reviews": REVIEWS, "overrides": OVERRIDES}
+KINDS: Mapping[str, ImportKind[Any]] = {
+    "reviews": REVIEWS,
+    "evaluations": EVALUATIONS,
+    "overrides": OVERRIDES,
+}

@@ -1,6 +1,6 @@
 """A score over time: the daily job's points, and before those, what the reviews imply."""
 
-from datetime import date, datetime
+from datetime import date
 from itertools import groupby
 
 from trackrecord.domain.reputation.record import DomainRecord, InMemoryRecord
@@ -30,7 +30,7 @@ def read_history(context: Context, agent_id: str, domain: str | None) -> ScoreHi
     first_day = min(by_day, default=date.max)
     logged = reputation.reviewed_jobs(work, agent_id, REVIEWS_REPLAYED)
     kept = [job for job in logged if job.domain == record.domain]
-    earlier = _reconstructed(work, record, [job for job in kept if _time(job).date() < first_day])
+    earlier = _reconstructed(work, record, [job for job in kept if job.outcome_at.date() < first_day])
     if by_day and earlier and len(kept) < record.counts.reviews and _time(kept[-1]).date() < first_day:
         by_day[first_day] = by_day[first_day].but(after_gap=True)
     return ScoreHistory(
@@ -44,14 +44,12 @@ def _reconstructed(work: UnitOfWork, record: DomainRecord, jobs: list[Transactio
     weights, own = weights_of(work, raters), first_parties(work, raters) if record.first_party.jobs else set()
     replay = InMemoryRecord(record.provider, record.domain)
     points = []
-    for _, same_day in groupby(sorted(jobs, key=_time), key=lambda job: _time(job).date()):
+    for _, same_day in groupby(
+        sorted(jobs, key=lambda job: job.outcome_at), key=lambda job: job.outcome_at.date()
+    ):
         for job in same_day:
             replay.add(job, weights.of(job.requester_agent), first_party=job.requester_agent in own)
         if replay.record.outcomes:
             at = replay.record.last_evidence
             points.append(ScorePoint.of(DomainScore.of(replay.record, at), at, reconstructed=True))
     return points
-
-
-def _time(job: Transaction) -> datetime:
-    return job.outcome_at

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, time
-from functools import cached_property
 from pathlib import Path
 from typing import Generic
 
@@ -92,8 +91,9 @@ class History(Generic[Submission]):
         rows = read_rows(path, self.columns, self._options, self.encodings.append)
         for row in track(rows, "Reading", None):
             self._cells.survey(row)
-            if row.others:  # Only their digest is needed, and they may be whole transcripts.
-                row = replace(row, others={OTHERS: digest_of_others(row.others)})
+            if row.others:  # At most their digest is needed, and they may be whole transcripts.
+                is_plain_review = row.cells.keys().isdisjoint(RESULT_FIELDS) and self._has_every_column()
+                row = replace(row, others={} if is_plain_review else {OTHERS: digest_of_others(row.others)})
             self._spool.hold(row)
             self.row_count += 1
         if self.columns.found or self.columns.ignored:
@@ -158,7 +158,7 @@ class History(Generic[Submission]):
         moment: datetime | None = getattr(submission, schema.time_field)
         content = fingerprint({**schema.content(submission), schema.id_field: None})
         if needs_id:
-            if not (self._has_every_column and schema.is_whole_without_extras(vars(submission))):
+            if not (self._has_every_column() and schema.is_whole_without_extras(vars(submission))):
                 extras = {name: getattr(submission, name) for name in schema.extras}
                 content = fingerprint({"content": content, **extras, **row.others})
             is_instant = self._has_time_of_day(moment) and schema.time_field in self.columns.found
@@ -179,7 +179,6 @@ class History(Generic[Submission]):
         self._spool.add(entry, moment.timestamp() if moment else math.inf, key, content)
         return []
 
-    @cached_property
     def _has_every_column(self) -> bool:
         """The first release read such files, and its ids for their rows leave the other columns out."""
         found, paths = self.columns.found, self.columns.paths

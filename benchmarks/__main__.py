@@ -10,7 +10,7 @@ from pathlib import Path
 
 from trackrecord_cli.output import print_table
 
-BENCHMARKS = ("round_trips", "units", "startup", "throughput", "latency", "scaling")
+BENCHMARKS = ("round_trips", "units", "startup", "commands", "throughput", "latency", "scaling")
 
 
 def main() -> int:

@@ -125,6 +125,11 @@ def first_parties(work: UnitOfWork, agent_ids: Collection[str]) -> set[str]:
     return {it for it in agent_ids if (agent := work.get(agents.agent(it))) and agent.is_first_party}
 
 
+def is_uncapped(work: UnitOfWork, agent_id: str) -> bool:
+    agent = work.get(agents.agent(agent_id))
+    return agent is not None and (agent.trusted or agent.role is not Role.AGENT)
+
+
 def retired_agents(work: UnitOfWork) -> set[str]:
     """One read, of `agents.retired()`, which can be prefetched."""
     return set((work.get(agents.retired()) or RetiredAgents()).agent_ids)

@@ -159,6 +159,7 @@ class Review(Model):
     would_reuse: Reuse
     cost_value_ratio: CostValue
     quality_details: str | None = None
+    details_erased: bool = False
     facts: JobFacts = NO_FACTS
     sent_by_hub: bool = False
     # If either was given, the rating only follows from it.
@@ -198,6 +199,7 @@ class Transaction(Model):
     facts: JobFacts = NO_FACTS
     from_review: bool = False  # recorded only because a review named it
     same_owner: bool = False
+    unvouched: bool = False  # self-reported to await a review, by a requester that was no first party then
     was_hire: bool = False  # until its review named a failure
     review: Review | None = None
     retracted_feedback_id: str | None = None

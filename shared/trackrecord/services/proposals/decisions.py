@@ -14,6 +14,7 @@ from trackrecord.domain.proposals.models import (
 )
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
+from trackrecord.services.proposals.caps import count_closed
 from trackrecord.services.proposals.inbox import audit_details, proposal_of
 from trackrecord.services.proposals.undo import SETTINGS
 from trackrecord.services.rates import decisions as rates
@@ -43,6 +44,7 @@ def decide(context: Context, caller: Caller, proposal_id: str, request: Decision
         now = context.clock()
         decided = proposal_of(work, proposal_id).decided(request, caller.agent_id, now)
         work.put(proposals.proposal(proposal_id), decided)
+        count_closed(work, decided)
         setting = SETTINGS[decided.kind]
         before = setting.read(work, decided)
         APPLIERS[decided.kind](work, decided, now)

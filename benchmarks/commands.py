@@ -41,6 +41,8 @@ def _seconds(checkout: Path, url: str, key: str) -> float:
     sources = f"{checkout / 'shared'}{os.pathsep}{checkout / 'cli'}"
     environment = os.environ | {"PYTHONPATH": sources, "TRACKRECORD_URL": url, "TRACKRECORD_KEY": key}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.check_output([sys.executable, "-m", "trackrecord_cli", "reputation", "seller"], env=environment)
+    subprocess.check_output(
+        [sys.executable, "-m", "trackrecord_cli", "reputation", "seller"], env=environment
+    )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

@@ -1,3 +1,23 @@
-from trackrecord_cli.main import run
+"""Starts the `trackrecord` command, with the settings that belong to its own process."""
 
-run()
+import atexit
+import gc
+import sys
+import warnings
+
+
+def start() -> None:
+    # Imports make many objects and no garbage. Searching them, then and at exit, takes a fifth of a command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # httpx imports its own command line if it can, and with it click, pygments and most of rich.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    from trackrecord_cli.main import run
+    from trackrecord_cli.output import printable
+
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
+    run()
+
+
+if __name__ == "__main__":
+    start()

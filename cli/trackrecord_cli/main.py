@@ -2,12 +2,16 @@
 
 import os
 import sys
-import warnings
 from typing import Annotated
 
 import typer
 
+from trackrecord.client import TrackrecordError
+from trackrecord.domain.errors import Refusal
+from trackrecord_cli.errors import CliError
 from trackrecord_cli.lazy_commands import lazy_group
+from trackrecord_cli.output import printable
+from trackrecord_cli.usage import explain
 
 # Each is a function or a group in `commands/`, and is imported only when it is run or listed.
 COMMANDS = {
@@ -71,15 +75,6 @@ def trackrecord(
 
 
 def run() -> None:
-    # httpx imports its own command line if it can, and with it click, pygments and most of rich.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-    from trackrecord.client import TrackrecordError
-    from trackrecord.domain.errors import Refusal
-    from trackrecord_cli.errors import CliError
-    from trackrecord_cli.output import printable
-    from trackrecord_cli.usage import explain
-
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     command = typer.main.get_command(app)
     try:
         sys.exit(command.main(prog_name="trackrecord", standalone_mode=False) or 0)

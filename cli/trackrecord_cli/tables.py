@@ -1,17 +1,22 @@
 """The service's replies as tables."""
 
-from collections.abc import Iterable
+from __future__ import annotations
 
-from trackrecord.domain.reputation.choice import CandidateFigures, ProviderChoice
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from trackrecord.domain.reputation.report_page import SCORE_COLUMNS, score_cells
-from trackrecord.domain.reputation.versions import VersionFigures
-from trackrecord.domain.reputation.views import RankedProvider
-from trackrecord.domain.reviews.evaluators import Evaluator, Proportion
 from trackrecord.domain.reviews.models import CostValue
-from trackrecord.domain.reviews.reliability import Reliability
-from trackrecord.domain.reviews.summaries import WeeklySummary
-from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, JobEvaluation, Poll
 from trackrecord_cli.output import cell, percent, print_table, say
+
+if TYPE_CHECKING:  # Loading every subject's models would slow each command.
+    from trackrecord.domain.reputation.choice import CandidateFigures, ProviderChoice
+    from trackrecord.domain.reputation.versions import VersionFigures
+    from trackrecord.domain.reputation.views import RankedProvider
+    from trackrecord.domain.reviews.evaluators import Evaluator, Proportion
+    from trackrecord.domain.reviews.reliability import Reliability
+    from trackrecord.domain.reviews.summaries import WeeklySummary
+    from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, JobEvaluation, Poll
 
 _FIGURES = ("quality", "90% interval", "jobs", "available", "mean cost", "mean latency")
 

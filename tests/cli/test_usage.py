@@ -45,8 +45,8 @@ def test_a_url_that_leads_to_no_route_is_named_as_the_likely_cause(cli, monkeypa
 
 def test_a_client_command_loads_no_other_command_and_nothing_of_the_service():
     code = (
-        "import atexit, sys; from trackrecord_cli.main import run\n"
-        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); run()"
+        "import atexit, sys; from trackrecord_cli.__main__ import start\n"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); start()"
     )
     done = subprocess.run(
         [sys.executable, "-c", code, "reputation", "--help"], capture_output=True, text=True
@@ -54,3 +54,4 @@ def test_a_client_command_loads_no_other_command_and_nothing_of_the_service():
     loaded = set(done.stderr.split())
     assert "trackrecord_cli.commands.reputation" in loaded
     assert not loaded & {"trackrecord_cli.commands.serve", "trackrecord.storage", "pygments", "asyncio"}
+    assert not loaded & {"trackrecord.client.reviews", "trackrecord.client.memory"}

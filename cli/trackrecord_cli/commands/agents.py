@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from trackrecord.client import Client
+from trackrecord.client.agents import AgentCalls as Client
 from trackrecord.client.agents import AgentFields
 from trackrecord.domain.agents import Agent, IssuedKey, KeyScope, Role
 from trackrecord_cli.output import JsonOption, print_json, print_table, say

@@ -10,15 +10,15 @@ from typing import Annotated
 
 import typer
 
-from trackrecord.client import Client
 from trackrecord.client.connection import present
+from trackrecord.client.reviews import ReviewCalls as Client
 from trackrecord.domain.reviews.evaluations import Source
 from trackrecord.domain.times import EPOCH, parse_time
 from trackrecord_cli import tables
+from trackrecord_cli.commands.options import OwnId
 from trackrecord_cli.errors import CliError
 from trackrecord_cli.output import JsonOption, print_json, say
 
-OwnId = Annotated[str | None, typer.Argument(metavar="[ID]", help="Default: the agent whose key you use.")]
 TransactionId = Annotated[str, typer.Argument(help="The reviewed transaction.")]
 
 _AGO = re.compile(r"([0-9]{1,9})\s*([smhdw])", re.IGNORECASE)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from trackrecord.client import Client
+from trackrecord.client.memory import MemoryCalls as Client
 from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryStatus
 from trackrecord.domain.memory.reactions import ReactionType
 from trackrecord_cli.output import JsonOption, YesOption, cell, is_interactive, print_json, print_table, say

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from trackrecord.client import Client
 from trackrecord.client.proposals import CriteriaFields
+from trackrecord.client.proposals import ProposalCalls as Client
 from trackrecord.domain.proposals.exact import digits, plain, write_exact
 from trackrecord.domain.proposals.models import Proposal, ProposalKind, ProposalStatus
 from trackrecord.domain.rates.criteria import UnmetCriterion

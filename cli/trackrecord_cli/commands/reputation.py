@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from trackrecord.client import Client
+from trackrecord.client.reputation import ReputationCalls as Client
 from trackrecord.domain.reputation.report_page import SCORE_COLUMNS, score_cells
 from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reviews.models import Risk
 from trackrecord_cli import tables
-from trackrecord_cli.commands.feedback import OwnId
+from trackrecord_cli.commands.options import OwnId
 from trackrecord_cli.output import JsonOption, percent, print_json, print_table, say
 
 AgentId = Annotated[str, typer.Argument(metavar="ID", help="The agent.")]

@@ -1,18 +1,10 @@
-"""A typed client for the whole API."""
+"""A typed client for the whole API. Names load on first use, so a command pays only for its own subject."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from trackrecord.client.connection import ApiError, TrackrecordError, Unreachable
-from trackrecord.client.delegation import Delegating
-from trackrecord.client.job import Job
-from trackrecord.client.memory import MemoryCalls
-from trackrecord.client.proposals import ProposalCalls
-from trackrecord.client.pulse import Beat, Pulse
-from trackrecord.client.pulse_file import PulseFileError
-from trackrecord.client.reputation import ReputationCalls
-from trackrecord.client.reviews import ReviewCalls
-from trackrecord.client.verification import VerificationCalls
+from trackrecord.client.errors import ApiError, TrackrecordError, Unreachable
 
 __all__ = [
     "ApiError",
@@ -27,15 +19,21 @@ __all__ = [
 ]
 
 
-class Client(Delegating, ReviewCalls, ReputationCalls, ProposalCalls, VerificationCalls, MemoryCalls):
-    """Retries 429, 5xx and lost connections with backoff, and pages by itself."""
-
-
 if TYPE_CHECKING:
     from trackrecord.client.async_client import AsyncClient
+    from trackrecord.client.job import Job
+    from trackrecord.client.pulse import Beat, Pulse, PulseFileError
+    from trackrecord.client.sync_client import Client
 else:
+    _SUBJECTS = ("MemoryCalls", "ProposalCalls", "ReputationCalls", "ReviewCalls", "VerificationCalls")
+    _HOMES = {"AsyncClient": "async_client", "Job": "job"} | dict.fromkeys(
+        ("Client", *_SUBJECTS), "sync_client"
+    )
+    _HOMES |= dict.fromkeys(("Beat", "Pulse", "PulseFileError"), "pulse")
 
-    def __getattr__(name: str) -> type:
-        if name == "AsyncClient":  # on first use, because asyncio is slow to load
-            return import_module("trackrecord.client.async_client").AsyncClient
+    def __getattr__(name: str) -> object:
+        if name in _HOMES:
+            return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        if name.isidentifier() and find_spec(f"{__name__}.{name}"):
+            return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """The settings of a client, and the little that differs between waiting and awaiting."""
 
 import re
+import ssl
 import time
 from collections.abc import Callable
 from os import PathLike
@@ -50,6 +51,8 @@ class BaseSession:
         except httpx.InvalidURL as error:
             raise TrackrecordError(f"{self.url!r} is not a URL: {error}") from None
         self._http_options: dict[str, Any] = {"base_url": base_url, "headers": headers, "timeout": timeout}
+        if base_url.scheme == "http":  # It needs no certificates, which take 30 ms to load.
+            self._http_options["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self.key_fingerprint = digest(key, length=8)
         self._retries = retries
         self._max_wait = max_wait

@@ -1,0 +1,12 @@
+"""The client for ordinary code."""
+
+from trackrecord.client.delegation import Delegating
+from trackrecord.client.memory import MemoryCalls
+from trackrecord.client.proposals import ProposalCalls
+from trackrecord.client.reputation import ReputationCalls
+from trackrecord.client.reviews import ReviewCalls
+from trackrecord.client.verification import VerificationCalls
+
+
+class Client(Delegating, ReviewCalls, ReputationCalls, ProposalCalls, VerificationCalls, MemoryCalls):
+    """Retries 429, 5xx and lost connections with backoff, and pages by itself."""

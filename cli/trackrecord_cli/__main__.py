@@ -1,6 +1,5 @@
 """Starts the `trackrecord` command, with the settings that belong to its own process."""
 
-import atexit
 import gc
 import sys
 import warnings
@@ -8,13 +7,17 @@ import warnings
 
 def start() -> None:
     # Imports make many objects and no garbage. Searching them, then and at exit, takes a fifth of a command.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    gc.disable()
     # httpx imports its own command line if it can, and with it click, pygments and most of rich.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-    from trackrecord_cli.main import run
+    from trackrecord_cli.lazy_commands import load
+    from trackrecord_cli.main import COMMANDS, run
     from trackrecord_cli.output import printable
 
+    if sys.argv[1:] and sys.argv[1] in COMMANDS:
+        load(COMMANDS[sys.argv[1]])
+    gc.freeze()
+    gc.enable()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     run()
 

@@ -13,8 +13,7 @@ class _Commands(Mapping[str, Any]):
         self._places = places
 
     def __getitem__(self, name: str) -> Any:
-        module, attribute = self._places[name].split(".")
-        found = getattr(import_module(f"trackrecord_cli.commands.{module}"), attribute)
+        found = load(self._places[name])
         parent = typer.Typer(rich_markup_mode=None)
         if isinstance(found, typer.Typer):
             parent.add_typer(found, name=name)
@@ -29,6 +28,11 @@ class _Commands(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._places)
+
+
+def load(place: str) -> Any:
+    module, attribute = place.split(".")
+    return getattr(import_module(f"trackrecord_cli.commands.{module}"), attribute)
 
 
 def lazy_group(places: Mapping[str, str]) -> type[TyperGroup]:

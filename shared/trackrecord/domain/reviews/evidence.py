@@ -133,12 +133,11 @@ class EvaluationEntry(PolledEntry):
         return Change(self.provider_agent, self.received_at, before, self.transaction)
 
 
-class FeedbackEntry(
-    RootModel[Annotated[ReviewEntry | WithdrawalEntry | EvaluationEntry, Field(discriminator="type")]]
-):
+class FeedbackEntry(RootModel):  # type: ignore[type-arg]  # A parameter would build the validator at import.
     """What a provider polls."""
 
     model_config = Model.model_config
+    root: Annotated[ReviewEntry | WithdrawalEntry | EvaluationEntry, Field(discriminator="type")]
 
 
 class ProbeEntry(Model):

@@ -1,81 +1,107 @@
-"""Durable submits a second, over HTTP to a real `trackrecord serve`, all about one provider."""
+"""Durable reviews a second, over HTTP to a real `trackrecord serve`, all about one provider."""
 
 import http.client
+import itertools
 import json
-import os
 import re
 import secrets
+import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import Figure
-from benchmarks.market import DETAIL, PROVIDER, RATINGS
+from benchmarks.market import BATCH, DETAIL, PROVIDER, RATINGS
+from benchmarks.release import COMMAND, ROOT, checkout, environment
 from trackrecord.client import Client
 
 CLIENTS = 4
-REVIEWS_EACH = 1000  # under the write limit
+ROUNDS = 10
+SINGLES_EACH, BATCHES_EACH = 100, 3  # for one client in one round
 
 
-def measure(folder: Path, scale: float) -> Iterator[Figure]:
-    each = int(REVIEWS_EACH * scale)
-    with _serving(folder) as (port, operator), ThreadPoolExecutor(CLIENTS) as pool:
-        keys = {f"buyer-{n}": operator.add_agent(f"buyer-{n}").key for n in range(CLIENTS)}
-        operator.review("warm-up", "another", "tts", 5)
-        start = time.perf_counter()
-        list(pool.map(partial(_submit, port, each), keys, keys.values()))
-        seconds = time.perf_counter() - start
-        stored = operator.reliability(PROVIDER).feedback_count
+class _Server:
+    def __init__(self, port: int, operator_key: str) -> None:
+        self._port, self._numbers = port, itertools.count()
+        self._operator = Client(f"http://127.0.0.1:{port}", operator_key)
+        self._keys = {f"buyer-{n}": self._operator.add_agent(f"buyer-{n}").key for n in range(CLIENTS)}
+        self._operator.review("warm-up", PROVIDER, "tts", 5)
+
+    def reviews_a_second(self, requests: int, batch: int | None = None) -> float:
+        before, start = self._stored(), time.perf_counter()
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            list(pool.map(lambda requester: self._send(requester, requests, batch), self._keys))
+        seconds, stored = time.perf_counter() - start, self._stored() - before
+        if stored != CLIENTS * requests * (batch or 1):
+            raise RuntimeError(f"Only {stored} reviews were stored.")
+        return stored / seconds
+
+    def _stored(self) -> int:
+        return self._operator.reliability(PROVIDER).feedback_count
+
+    def _send(self, requester: str, requests: int, batch: int | None) -> None:
+        headers = {"Authorization": f"Bearer {self._keys[requester]}", "Content-Type": "application/json"}
+        job = {"requester_agent": requester, "provider_agent": PROVIDER, "skill_id": "tts"}
+        reviews = (
+            {
+                **job,
+                "transaction_id": f"job-{next(self._numbers)}",
+                "rating": rating,
+                "quality_details": DETAIL,
+            }
+            for rating in itertools.cycle(RATINGS)
+        )
+        route = "/api/feedback/batch" if batch else "/api/feedback"
+        with closing(http.client.HTTPConnection("127.0.0.1", self._port, timeout=30)) as connection:
+            for _ in range(requests):
+                body = {"reviews": list(itertools.islice(reviews, batch))} if batch else next(reviews)
+                connection.request("POST", route, json.dumps(body).encode(), headers)
+                response = connection.getresponse()
+                reply = response.read()
+                if response.status >= 300:
+                    raise RuntimeError(f"{route} answered {response.status}: {reply!r}")
+
+
+def measure(folder: Path, scale: float, release: str) -> Iterator[Figure]:
+    with _serving(folder / "old", checkout(release, folder)) as old, _serving(folder / "new", ROOT) as new:
+        rounds = [  # in turns, so that all three meet the same noise
+            (
+                old.reviews_a_second(SINGLES_EACH),
+                new.reviews_a_second(SINGLES_EACH),
+                new.reviews_a_second(BATCHES_EACH, BATCH),
+            )
+            for _ in range(max(1, int(ROUNDS * scale)))
+        ]
+    released, single, batched = (statistics.median(rates) for rates in zip(*rounds, strict=True))
+    yield Figure("local submits a second", single, at_least=300, note=f"{CLIENTS} clients")
     yield Figure(
-        "local submits a second",
-        stored / seconds,
-        at_least=300,
-        note=f"{CLIENTS} clients, {stored:,} reviews",
+        "single submits over the release's",
+        single / released,
+        "x",
+        at_least=1,
+        note=f"{released:.0f} a second",
+    )
+    yield Figure(
+        f"batches of {BATCH} over single submits",
+        batched / single,
+        "x",
+        at_least=6,
+        note=f"{batched:.0f} a second",
     )
 
 
-def _submit(port: int, count: int, requester: str, key: str) -> None:
-    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-    review = {
-        "requester_agent": requester,
-        "provider_agent": PROVIDER,
-        "skill_id": "tts",
-        "quality_details": DETAIL,
-    }
-    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
-        for number in range(count):
-            body = {**review, "transaction_id": f"job-{number}", "rating": RATINGS[number % len(RATINGS)]}
-            connection.request("POST", "/api/feedback", json.dumps(body).encode(), headers)
-            response = connection.getresponse()
-            reply = response.read()
-            if response.status != 201:
-                raise RuntimeError(f"A review was answered {response.status}: {reply!r}")
-
-
 @contextmanager
-def _serving(folder: Path) -> Iterator[tuple[int, Client]]:
+def _serving(folder: Path, tree: Path) -> Iterator[_Server]:
     key = secrets.token_hex(24)
-    command = [
-        sys.executable,
-        "-u",
-        "-m",
-        "trackrecord_cli",
-        "serve",
-        "--port",
-        "0",
-        "--data-dir",
-        str(folder),
-    ]
-    environment = {**os.environ, "TRACKRECORD_OPERATOR_KEY": key, "XDG_CONFIG_HOME": str(folder)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+    command = [*COMMAND, "serve", "--port", "0", "--data-dir", str(folder)]
+    settings = {"TRACKRECORD_OPERATOR_KEY": key, "TRACKRECORD_WRITES_PER_MINUTE": str(10**9)}
+    variables = environment(tree) | settings | {"XDG_CONFIG_HOME": str(folder)}
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as server:
         try:
             ports = (re.search(r"serving on http://127.0.0.1:(\d+)", line) for line in server.stdout or ())
-            port = int(next(found for found in ports if found)[1])
-            yield port, Client(f"http://127.0.0.1:{port}", key)
+            yield _Server(int(next(found for found in ports if found)[1]), key)
         finally:
             server.terminate()

@@ -96,6 +96,35 @@ class FeedbackLoop(RuleBasedStateMachine):
                 transaction_id = f"t{number}-{requesters[:n].count(requester)}"
                 self.send((requester, transaction_id, provider, skill), rating=rating, **report)
 
+    @rule(data=st.data(), sender=st.sampled_from(["hub", "hub", "bob"]), size=st.integers(1, 8))
+    def batch(self, data, sender, size):
+        """New jobs, known ones and repeats, which must fare as they would one by one."""
+        requesters = st.sampled_from(REQUESTERS[1:] if sender == "hub" else [sender])
+        jobs = [(it.requester, it.transaction_id, it.provider, it.skill) for it in self.model.jobs.values()]
+        jobs = [job for job in jobs if sender in ("hub", job[0])][-2:]
+        jobs += [
+            (data.draw(requesters), f"t{next(self.numbers)}", data.draw(providers), "tts") for _ in range(4)
+        ]
+        reviews = st.tuples(st.sampled_from(jobs), ages, failures, ratings)
+        sent = [
+            (job, sender == "hub", self.today - age * STEP, failure, rating)
+            for job, age, failure, rating in data.draw(st.lists(reviews, min_size=size, max_size=size))
+        ]
+        names = ("requester_agent", "transaction_id", "provider_agent", "skill_id")
+        bodies = [
+            dict(
+                zip(names, job, strict=True), timestamp=at.isoformat(), failure_reason=failure, rating=rating
+            )
+            for job, _, at, failure, rating in sent
+        ]
+        results = ok(self.world.as_(sender).post("/api/feedback/batch", json={"reviews": bodies}))["results"]
+        for (job, hub, at, failure, rating), result in zip(sent, results, strict=True):
+            given = result["body"].get("feedback_id")
+            assert result["status"] == self.model.review(
+                hub, *job, at, failure, self.world.now, rating, given
+            )
+        self.sent += sent
+
     def known_job(self, data, correction):
         job = vars(self.model.jobs[data.draw(st.sampled_from(list(self.model.jobs)[-5:]))]) | correction
         return job["requester"], job["transaction_id"], job["provider"], job["skill"]

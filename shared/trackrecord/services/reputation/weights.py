@@ -36,13 +36,18 @@ def weights_of(work: UnitOfWork, raters: Collection[str]) -> Weights:
 
 
 def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
-    """Also lists the domains, since it reads every record anyway."""
+    weights, changed = store_weights(context, at, reputation.all_records(context.work()))
+    return {"raters_weighed": len(weights.by_rater), "weights_changed": changed}
+
+
+def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord]) -> tuple[Weights, int]:
+    """The weights, and how many have changed. Also lists the domains, since it reads every record anyway."""
     work = context.work()
     graph = RaterGraph()
     # A ranked place's domain, whether it has expired, and its raters unless something in it is attested.
     places: list[tuple[str, bool, list[str] | None]] = []
     retired = retired_agents(work)
-    for record in filter(_has_score, reputation.all_records(work)):
+    for record in filter(_has_score, records):
         raters = _add_raters(context.work(), graph, record)
         if record.provider not in retired:
             places.append((record.domain, at >= record.expires_at, None if record.attested else raters))
@@ -76,7 +81,7 @@ def weigh_raters(context: Context, at: datetime) -> dict[str, int]:
     # Last, so that a market closes only once its raters have their weights.
     market = Market(weighed_at=at, is_open=weights.is_open, rules=MARKET_RULES)
     context.transact(_store_market, market, trusted or first.raters, context.clock())
-    return {"raters_weighed": len(weights.by_rater), "weights_changed": changed}
+    return weights, changed
 
 
 def _has_score(record: DomainRecord) -> bool:

@@ -15,7 +15,8 @@ from trackrecord_cli.output import print_table
 BENCHMARKS = (
     "round_trips",
     "units",
-    "startup", "commands",
+    "startup",
+    "commands",
     "throughput",
     "dynamodb",
     "importing",

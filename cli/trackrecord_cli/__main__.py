@@ -1,6 +1,7 @@
 """Starts the `trackrecord` command, with the settings that belong to its own process."""
 
 import gc
+import os
 import sys
 import warnings
 
@@ -10,6 +11,8 @@ def start() -> None:
     gc.disable()
     # httpx imports its own command line if it can, and with it click, pygments and most of rich.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    if sys.argv[1:2] != ["verify"]:  # which runs users' programs, and they would inherit it
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or every installed package is searched
     from trackrecord_cli.lazy_commands import load
     from trackrecord_cli.main import COMMANDS, run
     from trackrecord_cli.output import printable

@@ -1,10 +1,12 @@
 """A provider's figures over all of its domains, for when those are too many to read."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from trackrecord.domain.reputation.hub_formula import HubSums
 from trackrecord.domain.reputation.outcomes import outcome_of
-from trackrecord.domain.reviews.evidence import Change
+
+if TYPE_CHECKING:  # Every command that shows a score would load the log's models.
+    from trackrecord.domain.reviews.evidence import Change
 
 
 class Overview(NamedTuple):
@@ -13,7 +15,7 @@ class Overview(NamedTuple):
     hub: HubSums = HubSums()
     last_evidence: float = 0  # Unix seconds; a retraction doesn't take it back
 
-    def after(self, change: Change) -> "Overview":
+    def after(self, change: "Change") -> "Overview":
         hub, newest = self
         for job, sign in change.sides():
             if job.review:

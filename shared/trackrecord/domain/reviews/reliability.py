@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.overview import Overview
-from trackrecord.domain.reviews.evidence import Change
 from trackrecord.domain.reviews.models import FailureReason, Transaction
 from trackrecord.domain.times import EPOCH, TICK
+
+if TYPE_CHECKING:  # Every command that shows a score would load the log's models.
+    from trackrecord.domain.reviews.evidence import Change
 
 _UNREACHABLE = (FailureReason.OVERLOAD, FailureReason.TIMEOUT, FailureReason.NOT_FOUND)
 
@@ -24,7 +26,7 @@ class ReliabilityCounts(Model):
     current_streak: int = 0
     longest_streak: int = 0
 
-    def after(self, change: Change, new_customers: int) -> Self:
+    def after(self, change: "Change", new_customers: int) -> Self:
         sums = vars(self) | {"customers": self.customers + new_customers}
         for job, sign in change.sides():
             sums["transactions"] += sign
@@ -43,7 +45,7 @@ class ReliabilityCounts(Model):
         return self.but(up=self.up + 1) if available else self.but(down=self.down + 1)
 
 
-def _streak_after(streak: int, change: Change) -> int:
+def _streak_after(streak: int, change: "Change") -> int:
     """Only news moves a streak: what is withdrawn later leaves it as it was."""
     if _faults(change.after) - _faults(change.before):
         return 0

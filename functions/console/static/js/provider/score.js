@@ -1,6 +1,6 @@
 // A provider's score in one domain, now and over time.
 
-import { get, path } from "../api.js";
+import { collect, get, path } from "../api.js";
 import { historyChart } from "../charts/history.js";
 import { range } from "../charts/interval.js";
 import { h } from "../dom.js";
@@ -12,7 +12,7 @@ import { empty, region } from "../ui/states.js";
 
 export const scoreCard = (id, wanted) =>
   region(async () => {
-    const { domains } = await get(path`/api/reputation/${id}`);
+    const { items: domains } = await collect(path`/api/reputation/${id}`, "domains");
     if (!domains.length)
       return card({ title: "Score" }, empty("No score yet", "The first review gives it one."));
     let chosen = domains.find((it) => it.domain === wanted) ?? domains[0];

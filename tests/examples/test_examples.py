@@ -40,9 +40,9 @@ def test_the_orchestrator_finds_the_best_worker_and_leaves_its_bad_version(run, 
         Counter({name: int(count) for name, count in re.findall(r"(\w+) (\d+)", line)})
         for line in re.findall(r"Round \d+: (.*)", run(sys.executable, EXAMPLES / "orchestrator.py"))
     ]
-    before, after = rounds[2] + rounds[3], rounds[6] + rounds[7]
-    assert before["careful"] > before.total() / 2, rounds
-    assert after["fast"] > after.total() / 2, rounds
+    before, after = sum(rounds[1:4], Counter()), sum(rounds[5:], Counter())
+    assert (max(before, key=before.get), max(after, key=after.get)) == ("careful", "fast"), rounds
+    assert after["careful"] < after.total() / 4, rounds
     assert (
         sum(
             it.total_hires

@@ -16,7 +16,7 @@ from trackrecord.services.settings import Settings
 from trackrecord.storage.sqlite import SqliteStore
 from trackrecord_cli.local.server import running
 
-RUNS = 41
+RUNS = 21
 
 
 def measure(folder: Path, scale: float, release: str) -> Iterator[Figure]:
@@ -29,10 +29,11 @@ def measure(folder: Path, scale: float, release: str) -> Iterator[Figure]:
     with running(context) as url:
         os.environ.update(TRACKRECORD_URL=url, TRACKRECORD_KEY=bootstrap_operator(context, None) or "")
         Client().review("job", "seller", "tts", 5)
-        runs = [
-            [run("reputation", "seller", tree=it).cpu_seconds for it in trees]
-            for _ in range(round(RUNS * scale))
-        ]
-    released, ours = (statistics.median(column) for column in zip(*runs, strict=True))
-    note = f"{ours:.3f} s over {released:.3f} s of processor time"
-    yield Figure("`trackrecord reputation` over the release's", ours / released, "x", at_most=0.5, note=note)
+        for command in ("reputation seller", "reputation seller --json"):
+            runs = [
+                [run(*command.split(), tree=it).cpu_seconds for it in trees]
+                for _ in range(round(RUNS * scale))
+            ]
+            released, ours = (statistics.median(column) for column in zip(*runs, strict=True))
+            note = f"{ours:.3f} s over {released:.3f} s of processor time"
+            yield Figure(f"{command}, over the release's", ours / released, "x", at_most=0.5, note=note)

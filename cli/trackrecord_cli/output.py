@@ -5,14 +5,13 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic_core import to_jsonable_python
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+
+if TYPE_CHECKING:  # rich loads on first use, as a program that asks for JSON needs none of it.
+    from rich.console import Console
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Don't ask for confirmation.")]
@@ -33,6 +32,8 @@ def is_interactive() -> bool:
 
 
 def say(text: str = "", style: str = "") -> None:
+    from rich.text import Text
+
     _console().print(Text(printable(text), style=style), soft_wrap=True)
 
 
@@ -43,6 +44,10 @@ def print_json(value: object) -> None:
 def print_table(
     title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "None."
 ) -> None:
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
     say(title, style="bold")
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim")
     for column in columns:
@@ -71,6 +76,8 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
 
 
-def _console() -> Console:
+def _console() -> "Console":
+    from rich.console import Console
+
     console = Console()
     return console if console.is_terminal else Console(width=_WIDTH_WHEN_PIPED)

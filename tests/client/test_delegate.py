@@ -142,6 +142,15 @@ def test_in_an_outage_work_goes_on_with_one_warning_and_is_reported_later_once(l
     assert kept(buyer)["unsent"] == kept(buyer)["refused"] == []
 
 
+def test_a_crashing_service_is_not_sent_the_whole_backlog(line, buyer):
+    for _ in range(3):
+        work(buyer)
+    line.fault = lambda _: httpx.Response(500)
+    line.requests.clear()
+    assert not buyer.flush()
+    assert (len(line.requests), len(kept(buyer)["unsent"])) == (1, 3)
+
+
 def test_kept_reports_are_tried_again_unasked(line, buyer, monkeypatch):
     monkeypatch.setattr(reporter, "RETRY_SECONDS", 0.05)
     line.cut()

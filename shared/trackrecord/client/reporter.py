@@ -131,19 +131,17 @@ class Reporter:
         for group in _requests(reports):
             try:
                 answers = self._post(group)
+                blocked = any(would_stop_any_review(it) for it in answers if it)
             except TrackrecordError as error:
-                answers = [error] * len(group)
-            outcomes.update(zip((it.id for it in group), answers, strict=False))
-            failed = [(it, error) for it, error in zip(group, answers, strict=False) if error]
-            for report, failure in failed:
-                if is_final(failure, report):
-                    log.warning(
-                        "The report of job %s was refused: %s", report.fields["transaction_id"], failure
-                    )
-                elif not (isinstance(failure, ApiError) and failure.is_verdict):
+                answers, blocked = [error] * len(group), not _is_verdict(error)
+            for report, failure in zip(group, answers, strict=False):
+                outcomes[report.id] = failure
+                if failure and is_final(failure, report):
+                    log.warning("Job %s was refused: %s", report.fields["transaction_id"], failure)
+                elif failure and not _is_verdict(failure):
                     self.warn_once("sending", f"Reports are kept, and sent later: {failure}")
             exiting = not threading.main_thread().is_alive() and time.monotonic() - started > SEND_TIMEOUT
-            if exiting or any(would_stop_any_review(error) for _, error in failed):
+            if blocked or exiting:
                 break
         return outcomes
 
@@ -178,6 +176,10 @@ class Reporter:
             return False
         self.problem_is_over("saving")
         return True
+
+
+def _is_verdict(error: TrackrecordError) -> bool:
+    return isinstance(error, ApiError) and error.is_verdict
 
 
 def _must_wait(report: KeptReview, outcomes: Outcomes) -> bool:

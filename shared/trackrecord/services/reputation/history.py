@@ -31,7 +31,7 @@ def read_history(context: Context, agent_id: str, domain: str | None) -> ScoreHi
     logged = reputation.reviewed_jobs(work, agent_id, REVIEWS_REPLAYED)
     kept = [job for job in logged if job.domain == record.domain]
     earlier = _reconstructed(work, record, [job for job in kept if job.outcome_at.date() < first_day])
-    if by_day and earlier and len(kept) < record.counts.reviews and _time(kept[-1]).date() < first_day:
+    if by_day and earlier and len(kept) < record.counts.reviews and kept[-1].outcome_at.date() < first_day:
         by_day[first_day] = by_day[first_day].but(after_gap=True)
     return ScoreHistory(
         agent_id=agent_id, domain=record.domain, points=[*earlier, *(by_day[day] for day in sorted(by_day))]

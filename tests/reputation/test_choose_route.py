@@ -20,8 +20,8 @@ def figures(world, agent="seller", by="boss", **options):
     return found
 
 
-def picks(world, candidates=None, times=40, **options):
-    client = world.client("boss")
+def picks(world, candidates=None, times=40, by="boss", **options):
+    client = world.client(by)
     return Counter(client.choose("tts", candidates, **options).provider_agent for _ in range(times))
 
 
@@ -61,6 +61,29 @@ def test_made_up_raters_cannot_steer_a_caller_that_has_seen_for_itself(sqlite_wo
     crowd(sqlite_world, 5, 60, "made-up", provider="bad")
     crowd(sqlite_world, 1, 60, "made-up", provider="good")
     assert picks(sqlite_world, ["good", "bad"])["good"] >= 36
+
+
+@pytest.mark.parametrize(("cost", "by"), [(None, "boss"), (0.01, "other")])
+def test_a_made_up_raters_cost_cannot_steer(sqlite_world, cost, by):
+    """The market is open until a daily run has seen a mark."""
+    sqlite_world.as_("boss", trusted=by != "boss")
+    work(sqlite_world, 30, 0.9, provider="good", cost_usd=cost)
+    work(sqlite_world, 30, 0.4, provider="bad", cost_usd=cost)
+    crowd(sqlite_world, 5, 10, "made-up", provider="good", cost_usd=10**6)
+    assert picks(sqlite_world, ["good", "bad"], by=by, value_usd=1)["good"] >= 36
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_the_costs_that_others_paid_guide_a_first_choice(sqlite_world, trusted):
+    sqlite_world.as_("other", trusted=trusted)
+    work(sqlite_world, 20, 0.9, "other", "dear", cost_usd=0.8)
+    work(sqlite_world, 20, 0.8, "other", "cheap", cost_usd=0.01)
+    assert picks(sqlite_world, value_usd=1)["cheap"] >= 36
+
+
+def test_the_requester_is_never_its_own_pick(sqlite_world):
+    work(sqlite_world, 20, 0.7)
+    assert picks(sqlite_world, ["boss", "seller"]) == {"seller": 40}
 
 
 def test_a_worker_that_mostly_times_out_keeps_its_score_and_loses_the_choice(sqlite_world):
@@ -103,6 +126,7 @@ def test_in_a_large_domain_the_best_and_the_newest_are_the_candidates(sqlite_wor
         ({"candidates": []}, 400),
         ({"candidates": [f"a{number}" for number in range(51)]}, 400),
         ({"candidates": [3]}, 400),
+        ({"candidates": ["boss"]}, 400),
         ({"candidates": ["a"], "value_usd": -1}, 400),
         ({"candidates": ["a"], "requester_agent": "other"}, 403),
     ],

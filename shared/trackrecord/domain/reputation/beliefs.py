@@ -35,6 +35,7 @@ class Others(NamedTuple):
     totals: JobTotals = JobTotals()  # for availability, cost and latency
     # The versions that first-party requesters used last, newest first, with jobs and their quality's sum.
     versions: Mapping[str, Tally] = {}
+    first_party_cost_usd: float | None = None  # their mean
 
 
 class Evidence(NamedTuple):
@@ -97,14 +98,14 @@ class Belief(NamedTuple):
         )
 
 
-def beliefs_from(known: Sequence[Evidence]) -> list[Belief]:
+def beliefs_from(known: Sequence[Evidence], value_usd: float) -> list[Belief]:
     here = {}
     for it in known:
         current, (jobs, quality) = it.own.outcomes.current, _first_party(it, None, it.own.outcomes)
         here[it.candidate.agent_id] = current.jobs + jobs, current.quality + quality
     pooled = pool(here, {it.candidate.agent_id: it.elsewhere for it in known})
     records = [_record(it) for it in known]
-    costs = _costs(known, [record for _, record in records])
+    costs = _costs(known, [record for _, record in records], value_usd)
     return [
         _belief(it, version, record, pooled, cost)
         for it, (version, record), cost in zip(known, records, costs, strict=True)
@@ -175,21 +176,29 @@ def _as_hearsay(jobs: float, believed_jobs: float) -> float:
     return saturated(max(0.0, jobs), PLAIN_PRIOR_JOBS) / (1 + believed_jobs)
 
 
-def _costs(known: Sequence[Evidence], records: Sequence[JobHistory | Version]) -> list[float]:
+def _costs(known: Sequence[Evidence], records: Sequence[JobHistory | Version], value: float) -> list[float]:
     """An unknown cost is that of a typical rival, so that it neither looks free nor bars a trial."""
-    sure = [
-        _first_known((record.totals, it.own.totals), "mean_cost_usd")
-        if it.candidate.cost_usd is None
-        else it.candidate.cost_usd
-        for it, record in zip(known, records, strict=True)
+    sure = [_sure_cost(it, record) for it, record in zip(known, records, strict=True)]
+    typical = median_high([it for it in sure if it is not None] or [0.0])
+    return [
+        _rumoured_cost(it, typical, value) if cost is None else cost
+        for it, cost in zip(known, sure, strict=True)
     ]
-    heard = [it.others.totals.mean_cost_usd for it in known]
-    typical = median_high(_known(sure) or _known(heard) or [0.0])
-    return [_known((*costs, typical))[0] for costs in zip(sure, heard, strict=True)]
 
 
-def _known(values: Sequence[float | None]) -> list[float]:
-    return [it for it in values if it is not None]
+def _sure_cost(it: Evidence, record: JobHistory | Version) -> float | None:
+    own = _first_known((record.totals, it.own.totals), "mean_cost_usd")
+    costs = it.candidate.cost_usd, own, it.others.first_party_cost_usd
+    return next((cost for cost in costs if cost is not None), None)
+
+
+def _rumoured_cost(it: Evidence, typical: float, value: float) -> float:
+    """Raters may be made up, so they move a job's worth no further by its cost than by its quality."""
+    heard = it.others.totals
+    hearsay = _as_hearsay(heard.costed, it.own.totals.jobs + it.others.first_party_jobs)
+    return (
+        typical + min(value, max(-value, (heard.mean_cost_usd or 0) - typical)) * hearsay / PLAIN_PRIOR_JOBS
+    )
 
 
 def _first_known(totals: Sequence[JobTotals], figure: str) -> float | None:

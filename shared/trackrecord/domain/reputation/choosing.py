@@ -54,7 +54,7 @@ def choose(
     priced = value_usd is not None
     options = [
         _Option(it, it.figures(), 1 if value_usd is None else value_usd, it.cost_usd if priced else 0)
-        for it in beliefs_from(known)
+        for it in beliefs_from(known, value_usd or 0)
     ]
     if explore:
         options.sort(key=lambda it: (it.expected, it.figures.quality), reverse=True)
@@ -118,7 +118,7 @@ def _why_best(pick: _Option, options: int, priced: bool, explore: bool) -> str:
     aim = "value after cost" if priced else "result"
     if pick.is_untried and not pick.figures.jobs:
         return f"It has no record here yet, but no other candidate promises a better {aim}."
-    cost = f", at about ${round(pick.cost, 6):g} a job" if priced and pick.cost else ""
+    cost = f", taking its cost as ${round(pick.cost, 6):g} a job" if priced and pick.cost else ""
     if not explore:
         low = pick.figures.interval[0]
         return f"It has the best proven {aim}, with a quality of at least {low:.0%}{cost}."

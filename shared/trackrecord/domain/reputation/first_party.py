@@ -8,6 +8,8 @@ from trackrecord.domain.reputation.decay import LONG, MEDIUM, decay_factor
 from trackrecord.domain.reputation.rater_totals import RaterTotals
 
 MAX_NOTES = 8
+# Rounding may leave this much of a sum whose last part has gone.
+CRUMB = 1e-4
 
 
 class FirstPartySums(NamedTuple):
@@ -18,6 +20,8 @@ class FirstPartySums(NamedTuple):
     quality: float = 0
     cost: float = 0  # of the bad jobs, in ordinary failures
     as_votes: float = 0  # the evidence that the market score already finds in these jobs
+    costed: float = 0  # all their jobs with a stated cost, and its sum
+    cost_usd: float = 0
 
     @classmethod
     def of(cls, totals: RaterTotals) -> "FirstPartySums":
@@ -35,10 +39,16 @@ class FirstPartySums(NamedTuple):
             quality=left * current.quality,
             cost=left * (current.jobs - current.good) * kept + excess,
             as_votes=totals.contribution().evidence_medium,
+            costed=left * totals.history.totals.costed,
+            cost_usd=left * totals.history.totals.cost_usd,
         )
 
+    @property
+    def mean_cost_usd(self) -> float | None:
+        return max(0.0, self.cost_usd) / self.costed if self.costed > CRUMB else None
 
-FIRST_PARTY_HALF_LIVES = FirstPartySums(LONG, LONG, LONG, LONG, MEDIUM)
+
+FIRST_PARTY_HALF_LIVES = FirstPartySums(LONG, LONG, LONG, LONG, MEDIUM, LONG, LONG)
 
 
 class Note(NamedTuple):

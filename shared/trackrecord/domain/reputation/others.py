@@ -38,4 +38,4 @@ def others_of(record: DomainRecord | None, callers: RaterTotals | None, now: dat
             so_far = versions.get(note.version, (0, 0))
             versions[note.version] = (so_far[0] + note.version_jobs, so_far[1] + note.version_quality)
     quality = (first_party.quality + votes * voted) / jobs if jobs else 0
-    return Others(jobs, min(1.0, quality), first_party.jobs, pooled, versions)
+    return Others(jobs, min(1.0, quality), first_party.jobs, pooled, versions, first_party.mean_cost_usd)

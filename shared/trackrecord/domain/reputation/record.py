@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.decay import added, decayed
 from trackrecord.domain.reputation.first_party import (
+    CRUMB,
     FIRST_PARTY_HALF_LIVES,
     FirstPartySums,
     Note,
@@ -157,8 +158,7 @@ class DomainRecord(Model):
         }
         if before.first_party or after.first_party or self.first_party.jobs:
             own = FirstPartySums(*moved(self.first_party, FirstPartySums.of, FIRST_PARTY_HALF_LIVES))
-            # Rounding may leave a crumb of the last one to go.
-            changes["first_party"] = own if own.jobs > 1e-4 else FirstPartySums()
+            changes["first_party"] = own if own.jobs > CRUMB else FirstPartySums()
             changes["notes"] = notes_after(self.notes, after)
         if before.history is not NO_JOBS or after.history is not NO_JOBS:
             pooled = self.pooled.plus(before.history.totals, -share_of(before))

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from trackrecord.domain.agents import Caller
-from trackrecord.domain.errors import Conflict, Forbidden, NotFound
+from trackrecord.domain.errors import Conflict, Forbidden, Invalid, NotFound
 from trackrecord.domain.reputation.choice import Candidate, ChoiceRequest, ProviderChoice
 from trackrecord.domain.reputation.choosing import Evidence, choose
 from trackrecord.domain.reputation.others import others_of, own_history
@@ -40,7 +40,12 @@ def choose_provider(context: Context, caller: Caller, request: ChoiceRequest) ->
         raise Forbidden("not_the_requester", "Only a hub or an operator may choose for another requester.")
     work, now = context.work(), context.clock()
     candidates = request.candidates or _default_candidates(work, domain, requester)
-    candidates = list({(it.agent_id, it.version): it for it in candidates}.values())
+    # Nobody can report a job with itself, so the requester would look untried for ever.
+    candidates = list(
+        {(it.agent_id, it.version): it for it in candidates if it.agent_id != requester}.values()
+    )
+    if not candidates:
+        raise Invalid.field("candidates", "name at least one agent other than the requester")
     for agent_id in (it.agent_id for it in candidates):
         work.prefetch(_reads(agent_id, domain, requester))
         work.prefetch([reputation.assignment(agent_id, domain)] if risk else [])

@@ -183,3 +183,19 @@ def test_strangers_guide_a_first_choice_but_cannot_outweigh_the_callers_own_jobs
     assert shares(worker("a", others=Others(50, 0.6)), worker("b", others=Others(50, 0.9)))["b"] > 0.95
     good, bad = history(10, 0.9, cost=0.1), history(10, 0.5, cost=0.1)
     assert shares(worker("a", good, others=smear), worker("b", bad, others=praise), value_usd=1)["a"] > 0.9
+
+
+def test_an_outage_shows_at_once_however_long_the_record():
+    down = GOOD
+    for _ in range(10):
+        down = down.counting(Observation(START, TIMEOUT))
+    assert shares(worker("a", down), worker("b", FAIR))["b"] > 0.9
+
+
+def test_a_fall_is_seen_in_each_of_three_versions_used_in_turn():
+    record = NO_JOBS
+    for job in range(120):
+        for turn, version in enumerate(("v1", "v2", "v3")):
+            good = version != "v1" or job < 100 or job % 2
+            record = record.counting(Observation(START + 3 * job + turn, done(int(good)), version))
+    assert quality(worker("a", record, "v1")) < 0.7

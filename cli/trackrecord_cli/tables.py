@@ -1,16 +1,22 @@
 """The service's replies as tables."""
 
-from collections.abc import Iterable
+from __future__ import annotations
 
-from trackrecord.domain.reputation.choice import CandidateFigures, ProviderChoice
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from trackrecord.domain.reputation.report_page import SCORE_COLUMNS, score_cells
-from trackrecord.domain.reputation.versions import VersionFigures
-from trackrecord.domain.reputation.views import RankedProvider
 from trackrecord.domain.reviews.models import CostValue
-from trackrecord.domain.reviews.reliability import Reliability
-from trackrecord.domain.reviews.summaries import WeeklySummary
-from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, Poll
 from trackrecord_cli.output import cell, percent, print_table, say
+
+if TYPE_CHECKING:  # Loading every subject's models would slow each command.
+    from trackrecord.domain.reputation.choice import CandidateFigures, ProviderChoice
+    from trackrecord.domain.reputation.versions import VersionFigures
+    from trackrecord.domain.reputation.views import RankedProvider
+    from trackrecord.domain.reviews.evaluators import Evaluator, Proportion
+    from trackrecord.domain.reviews.reliability import Reliability
+    from trackrecord.domain.reviews.summaries import WeeklySummary
+    from trackrecord.domain.reviews.views import FullFeedback, Heartbeat, JobEvaluation, Poll
 
 _FIGURES = ("quality", "90% interval", "jobs", "available", "mean cost", "mean latency")
 
@@ -79,11 +85,15 @@ def show_reviews(title: str, feedbacks: Iterable[FullFeedback]) -> None:
 
 
 def _result(review: FullFeedback) -> str:
+    return _verdict(review) or f"rated {review.rating}"
+
+
+def _verdict(review: FullFeedback | JobEvaluation) -> str | None:
     if review.score is not None:
         return f"score {cell(review.score)}"
     if review.success is not None:
         return "success" if review.success else "failure"
-    return f"rated {review.rating}"
+    return None
 
 
 def _price_opinion(review: FullFeedback) -> CostValue | None:
@@ -94,12 +104,46 @@ def _price_opinion(review: FullFeedback) -> CostValue | None:
 
 def show_poll(poll: Poll) -> None:
     show_reviews("Reviews received", poll.feedbacks)
+    if poll.evaluations:
+        print_table(
+            "Evaluations received",
+            ("from", "transaction", "name", "source", "result", "explanation"),
+            (
+                (it.requester_agent, it.transaction_id, it.name, it.source, _verdict(it), it.explanation)
+                for it in poll.evaluations
+            ),
+        )
     if poll.retractions:
         print_table(
             "Reviews withdrawn",
             ("when", "from", "transaction", "status"),
             ((it.retracted_at, it.requester_agent, it.transaction_id, it.status) for it in poll.retractions),
         )
+
+
+def show_evaluators(evaluators: Iterable[Evaluator]) -> None:
+    print_table(
+        "Judges against people, with 90% intervals",
+        ("judge", "jobs", "passes", "compared", "agrees", "false passes", "false failures"),
+        (
+            (
+                it.name,
+                it.passes.total,
+                percent(it.passes.rate),
+                it.agreement.total,
+                *map(_proportion, (it.agreement, it.false_passes, it.false_failures)),
+            )
+            for it in evaluators
+        ),
+        empty="None. A judge appears with its first evaluation whose source is model or code.",
+    )
+
+
+def _proportion(share: Proportion) -> str | None:
+    if share.interval is None:
+        return None
+    low, high = share.interval
+    return f"{share.rate:.0%} ({100 * low:.0f}-{100 * high:.0f})"
 
 
 def show_heartbeat(beat: Heartbeat) -> None:

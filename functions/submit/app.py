@@ -1,5 +1,9 @@
 """Evidence comes in: transactions, reviews, retractions, replies, probes and adjustments."""
 
+from functools import partial
+
+from trackrecord.domain.reviews.batches import MAX_BATCH_BYTES, BatchResults, ReviewBatch
+from trackrecord.domain.reviews.evaluations import EvaluationSubmission
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.models import (
     AvailabilityProbe,
@@ -8,13 +12,25 @@ from trackrecord.domain.reviews.models import (
     TransactionReport,
 )
 from trackrecord.domain.reviews.signals import AdjustmentRequest
-from trackrecord.domain.reviews.views import FullFeedback, Receipt, RecordedTransaction, Retraction, Skipped
-from trackrecord.services.reviews import submission, transactions
+from trackrecord.domain.reviews.views import (
+    Erasure,
+    EvaluationReceipt,
+    FullFeedback,
+    Receipt,
+    RecordedTransaction,
+    Retraction,
+    Skipped,
+)
+from trackrecord.services.reviews import batches, erasure, evaluations, submission, transactions
 from trackrecord.web.api import Access, Api
+from trackrecord.web.batches import answer_each
+from trackrecord.web.body import BodyRules
 from trackrecord.web.parameters import PathId, query_id
 
 api = Api()
 handler = api.handle
+
+_REVIEW_STATUSES: dict[type, int] = {Receipt: 201, Skipped: 200}
 
 
 @api.endpoint("POST /api/transactions", status=201, prefetch=transactions.first_reads)
@@ -28,13 +44,35 @@ def record_transaction(body: TransactionReport) -> RecordedTransaction:
 
 @api.endpoint(
     "POST /api/feedback",
-    status={Receipt: 201, Skipped: 200},
+    status=_REVIEW_STATUSES,
     url_key=True,
     prefetch=transactions.first_reads,
 )
 def submit_review(body: ReviewSubmission) -> Receipt | Skipped:
     """Review a job"""
     return submission.submit_review(api.service, api.caller, body)
+
+
+@api.endpoint(
+    "POST /api/transactions/{transaction_id}/evaluations", status=201, prefetch=evaluations.evaluation_reads
+)
+def submit_evaluation(transaction_id: PathId, body: EvaluationSubmission) -> EvaluationReceipt:
+    """Add a person's, a model's or a check's verdict to a job
+
+    A job takes 20 and counts once. Its outcome is the mean of the human verdicts, else its review, else the
+    mean of the rest.
+    """
+    return evaluations.submit_evaluation(api.service, api.caller, transaction_id, body)
+
+
+@api.endpoint("POST /api/feedback/batch", body=BodyRules(MAX_BATCH_BYTES, parts="reviews"))
+def submit_reviews(body: ReviewBatch) -> BatchResults:
+    """Review up to 500 jobs
+
+    Each result, in order, has the status and body that the review would get alone. The body may be 1 MB.
+    """
+    submit = partial(batches.submit_reviews, api.service, api.caller)
+    return answer_each(api, ReviewSubmission, body.reviews, submit, _REVIEW_STATUSES)
 
 
 @api.endpoint("DELETE /api/transactions/{transaction_id}/feedback")
@@ -46,6 +84,15 @@ def retract_review(transaction_id: PathId, requester: str | None = None) -> Retr
     return submission.retract_review(
         api.service, api.caller, transaction_id, query_id("requester", requester)
     )
+
+
+@api.endpoint("DELETE /api/transactions/{transaction_id}/text")
+def erase_text(transaction_id: PathId, requester: str | None = None) -> Erasure:
+    """Erase a job's details, reply and explanations for good, and keep its figures
+
+    An operator names the `requester`.
+    """
+    return erasure.erase_text(api.service, api.caller, transaction_id, query_id("requester", requester))
 
 
 @api.endpoint("POST /api/transactions/{transaction_id}/feedback/reply", status=201)

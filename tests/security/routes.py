@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
+from tests.telemetry.exports import logs_of, span, traces_of, verdict
 from tests.verification.gatekeeping import passed, sha
 
 CALLERS = ("nobody", "revoked", "url", "owner", "other", "hub", "operator")
@@ -23,6 +24,7 @@ class Ask:
     allowed: frozenset[str]
     body: dict | None = None
     query: dict = field(default_factory=dict)
+    names: dict = field(default_factory=dict)  # path parameters that take another of the scene's ids
     is_score: bool = False  # open to everyone while PublicScores is true
 
     def __str__(self):
@@ -37,6 +39,10 @@ class Ask:
         return "{key}" in self.route
 
     @property
+    def is_otlp(self):
+        return " /v1/" in self.route
+
+    @property
     def rightful_caller(self):
         return next(caller for caller in ("owner", "hub", "operator", "url") if caller in self.allowed)
 
@@ -48,10 +54,12 @@ class Ask:
     def send(self, world, scene, caller=None, *, ids=None, query=None, content=None, headers=None):
         """`ids` and `query` go as they are written, already percent-encoded."""
         key = scene.keys.get(caller or self.rightful_caller)
-        names = {**scene.ids, "key": key or "none", **(ids or {})}
+        others = {name: scene.ids[other] for name, other in self.names.items()}
+        names = {**scene.ids, **others, "key": key or "none", **(ids or {})}
         path = re.sub(r"\{(\w+)\+?\}", lambda found: names[found[1]], self.route.split()[1])
         pairs = "&".join(f"{name}={value}" for name, value in {**self.query, **(query or {})}.items())
         usual = {"authorization": f"Bearer {key}"} if key and not self.has_url_key else {}
+        usual |= {"content-type": "application/json"} if self.is_otlp else {}
         body = self.content(scene) if content is None else content
         return world.gateway.handle(self.method, f"{path}?{pairs}", usual | (headers or {}), body)
 
@@ -84,9 +92,14 @@ ASKS = [
     Ask("DELETE /api/agents/{agent_id}/keys/{key_id}", OPERATOR),
     Ask("GET /api/audit", OPERATOR),
     Ask("GET /api/audit", OPERATOR, query={"event_type": "key_issued"}),
+    Ask("GET /api/audit", OPERATOR, query={"agent": "author", "actor": "operator", "since": "2026-01-01"}),
+    Ask("GET /api/search", OPERATOR, query={"q": "o"}),
+    Ask("GET /api/daily-job", OPERATOR),
     # Evidence
     Ask("POST /api/transactions", OWNER | HUB, {**JOB, "completed_at": "2026-03-04T12:00:00Z"}),
     Ask("POST /api/feedback", OWNER | HUB, REVIEW),
+    # Any key gets 200, and a review that it may not send is refused in its own result.
+    Ask("POST /api/feedback/batch", ANY_KEY, {"reviews": [{**REVIEW, "transaction_id": n} for n in "ab"]}),
     Ask("POST /k/{key}/api/feedback", URL_KEY, {**REVIEW, "transaction_id": "by-url"}),
     Ask("DELETE /api/transactions/{transaction_id}/feedback", OWNER, query={"requester": "author"}),
     Ask(
@@ -94,14 +107,26 @@ ASKS = [
         OWNER,
         {"requester_agent": "courier", "text": "Ta"},
     ),
+    Ask(
+        "POST /api/transactions/{transaction_id}/evaluations",
+        OWNER | HUB,
+        {"requester_agent": "author", "name": "judge", "source": "model", "score": 0.8, "explanation": "Apt"},
+    ),
+    Ask("GET /api/evaluators", OPERATOR),
+    Ask("DELETE /api/transactions/{transaction_id}/text", OWNER, query={"requester": "author"}),
     Ask("POST /api/providers/{provider_id}/availability", HUB, {"available": True}),
     Ask("POST /api/agents/{agent_id}/adjustments", OWNER, {"skill_id": "tts", "description": "Faster"}),
+    # In this order, the verdict waits for its span.
+    Ask("POST /v1/logs", ANY_KEY, logs_of(verdict(0.9))),
+    Ask("POST /v1/traces", ANY_KEY, traces_of(span())),
     # Heartbeat
     Ask("GET /api/feedback", OWNER, query={"recipient": "author"}),
     Ask("GET /api/feedback/{skill_id+}", ANY_KEY),
     Ask("GET /k/{key}/api/feedback/{skill_id+}", URL_KEY),
     Ask("GET /api/agents/{agent_id}/heartbeat", OWNER),
+    Ask("GET /api/agents/{agent_id}/reviews", OWNER),
     Ask("GET /api/agents/{agent_id}/pending", OWNER),
+    Ask("GET /api/agents/{agent_id}/signals", OWNER),
     Ask("GET /api/agents/{agent_id}/providers", OWNER),
     Ask("GET /api/agents/{agent_id}/summaries", OWNER),
     Ask("GET /api/agents/{agent_id}/daily-totals", OWNER),
@@ -111,11 +136,14 @@ ASKS = [
     Ask("GET /api/reputation/{agent_id}/versions", ANY_KEY, is_score=True),
     Ask("GET /api/providers/{provider_id}/reliability", ANY_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}", ANY_KEY, is_score=True),
+    Ask("GET /k/{key}/api/providers/{provider_id}/reliability", URL_KEY, is_score=True),
+    Ask("GET /k/{key}/api/reputation/{agent_id}", URL_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}/history", ANY_KEY, is_score=True),
     Ask("GET /api/rankings", ANY_KEY, query={"domain": "tts"}, is_score=True),
     Ask("GET /api/domains", ANY_KEY, is_score=True),
     Ask("GET /api/reputation/{agent_id}/report", OWNER),
     Ask("GET /api/reputation/{agent_id}/report", OWNER, query={"format": "md"}),
+    Ask("GET /api/comparison", ANY_KEY, query={"domain": "tts"}),
     Ask("GET /api/seeds", OPERATOR),
     Ask("GET /api/agents/{agent_id}/trust", ANY_KEY, query={"domain": "tts", "risk": "low"}),
     Ask("GET /api/agents/{agent_id}/trust", OWNER),
@@ -133,6 +161,10 @@ ASKS = [
     Ask("PUT /api/proposals/criteria/{kind}", OPERATOR, {"min_days": 20}),
     Ask("GET /api/proposals/{proposal_id}", OPERATOR),
     Ask("POST /api/proposals/{proposal_id}/decision", OPERATOR, {"decision": "accept"}),
+    Ask("POST /api/proposals/{proposal_id}/undo", OPERATOR, {"note": "No"}, names={"proposal_id": "decided"}),
+    Ask("DELETE /api/common-misses/{item}", OPERATOR),
+    Ask("DELETE /api/projects/{project_id}/rules/{layer}/{code}", OPERATOR),
+    Ask("DELETE /api/agents/{agent_id}/trust", OPERATOR, query={"domain": "tts"}),
     # Verification
     Ask("POST /api/verifications", ANY_KEY, {"project": "shop", "intent": "Fix it", "artifact_type": "code"}),
     Ask("GET /api/verifications/{verification_id}", OWNER),
@@ -163,4 +195,6 @@ ASKS = [
     Ask("POST /api/memories/{memory_id}/revise", OWNER, {"confidence": 0.9}),
     Ask("DELETE /api/memories/{memory_id}", OWNER, {}),
     Ask("POST /api/memories/{memory_id}/restore", OWNER),
+    Ask("GET /api/objects/{object_id}/memories", OPERATOR),
+    Ask("DELETE /api/objects/{object_id}/memories", OPERATOR),
 ]

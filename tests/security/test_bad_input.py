@@ -12,7 +12,8 @@ from trackrecord.domain.ids import to_base64url
 from trackrecord.domain.paging import write_cursor
 
 API = [ask for ask in ASKS if ask.route not in ("GET /", "GET /console/{file+}")]
-WRITES = [ask for ask in API if ask.method != "GET"]
+# OTLP has its own bodies and limits, which tests/telemetry tries.
+WRITES = [ask for ask in API if ask.method != "GET" and not ask.is_otlp]
 # Asked about one risk, the trust route gives one answer and reads no cursor.
 LISTS = [ask for ask in API if "cursor" in fields_of(ask, "query:") and "risk" not in ask.query]
 
@@ -55,7 +56,8 @@ def test_a_bad_body_is_refused_even_in_a_field_that_nobody_reads(stage, scene, a
             name: ask.send(stage, scene, content=it, headers=headers).status for name, it in bodies.items()
         }
         assert answers == dict.fromkeys(bodies, 400)
-        oversized = with_member(ask, scene, "extra", b'"%s"' % (b"x" * 256 * 1024))
+        kilobytes = 1024 if ask.route.endswith("/batch") else 256
+        oversized = with_member(ask, scene, "extra", b'"%s"' % (b"x" * kilobytes * 1024))
         assert ask.send(stage, scene, content=oversized, headers=headers).status == 413
     assert stage.stored() == before
 

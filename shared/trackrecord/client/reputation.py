@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from trackrecord.client.agents import AgentCalls
 from trackrecord.client.connection import path
 from trackrecord.domain.reputation.choice import Candidate, ProviderChoice
+from trackrecord.domain.reputation.comparison import Comparison
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.trust import Delegation, TrustAssignment, TrustList
 from trackrecord.domain.reputation.versions import VersionFigures, VersionList
@@ -16,6 +17,7 @@ from trackrecord.domain.reputation.views import (
     Reputation,
     ScoreHistory,
     SeedList,
+    by_evidence,
 )
 
 _REPORT = "/api/reputation/{}/report"
@@ -26,7 +28,14 @@ class ReputationCalls(AgentCalls):
     """An `agent_id` that may be left out defaults to the agent whose key this is."""
 
     def reputation(self, agent_id: str | None = None) -> Reputation:
-        return self.call(Reputation, "GET", path("/api/reputation/{}", agent_id or self.agent_id))
+        """With every domain, however many pages they take."""
+        target = path("/api/reputation/{}", agent_id or self.agent_id)
+        page = self.call(Reputation, "GET", target)
+        domains = list(page.domains)
+        while page.next_cursor:
+            page = self.call(Reputation, "GET", target, query={"cursor": page.next_cursor})
+            domains += page.domains
+        return page.but(domains=by_evidence(domains))
 
     def choose(
         self,
@@ -67,6 +76,10 @@ class ReputationCalls(AgentCalls):
         pages = self.pages(Rankings, "/api/rankings", {"domain": domain, "include_expired": include_expired})
         return (entry for page in pages for entry in page.rankings)
 
+    def compare(self, domain: str, *, include_expired: bool = False) -> Comparison:
+        query = {"domain": domain, "include_expired": include_expired}
+        return self.call(Comparison, "GET", "/api/comparison", query=query)
+
     def domains(self) -> Iterator[DomainSummary]:
         return (summary for page in self.pages(DomainList, "/api/domains") for summary in page.domains)
 
@@ -82,3 +95,6 @@ class ReputationCalls(AgentCalls):
     def assigned_trust(self, agent_id: str | None = None) -> Iterator[TrustAssignment]:
         pages = self.pages(TrustList, path(_TRUST, agent_id or self.agent_id))
         return (assignment for page in pages for assignment in page.assignments)
+
+    def remove_trust(self, agent_id: str, domain: str) -> TrustAssignment:
+        return self.call(TrustAssignment, "DELETE", path(_TRUST, agent_id), query={"domain": domain})

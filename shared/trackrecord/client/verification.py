@@ -25,6 +25,7 @@ class PolicyFields(TypedDict, total=False):
     required_layers: Sequence[str] | None
     weights: Mapping[str, float] | None
     floors: Mapping[str, str] | None
+    require_test_changes: bool | None
 
 
 class VerificationCalls(AgentCalls):
@@ -72,6 +73,9 @@ class VerificationCalls(AgentCalls):
     def set_policy(self, project: str, **fields: Unpack[PolicyFields]) -> ProjectPolicy:
         """Replaces the whole policy: a field that is left out goes back to its default."""
         return self.call(ProjectPolicy, "PUT", path("/api/projects/{}/policy", project), fields)
+
+    def remove_prevention_rule(self, project: str, layer: str, code: str) -> PreventionRule:
+        return self.call(PreventionRule, "DELETE", path("/api/projects/{}/rules/{}/{}", project, layer, code))
 
     def prevention_rules(self, project: str) -> Iterator[PreventionRule]:
         pages = self.pages(PreventionRuleList, path("/api/projects/{}/rules", project))

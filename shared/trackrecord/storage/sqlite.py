@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,10 @@ from trackrecord.storage.port import (
 )
 
 _LOCK_WAIT_SECONDS = 10  # A write waits twice, for its key's count and its commit, and a client waits 30 s.
+# Rewriting holds up every writer, so a larger file waits for the hourly sweep.
+VACUUM_AT_ONCE_BYTES = 64 * 1024 * 1024
 _KEYS_PER_STATEMENT = 25
+_TABLES = {table.value: table for table in Table}
 _COLUMNS = "tbl, pk, sk, data, rev, listing_pk, listing_sk, lookup_pk, lookup_sk, ttl, v"
 _AT_KEY = "tbl = ? AND pk = ? AND sk = ?"
 _SCHEMA = (
@@ -49,17 +52,20 @@ _UPSERT = f"""INSERT INTO items ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 
     ON CONFLICT (tbl, pk, sk) DO UPDATE SET (data, rev, listing_pk, listing_sk, lookup_pk, lookup_sk, ttl, v)
     = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"""
 _INCREMENT = f"""INSERT INTO items (tbl, pk, sk, data, rev, ttl, v)
-    VALUES (?, ?, ?, 1, '', ?, {FORMAT_VERSION})
-    ON CONFLICT (tbl, pk, sk) DO UPDATE SET data = data + 1 RETURNING data"""
+    VALUES (?, ?, ?, ?, '', ?, {FORMAT_VERSION})
+    ON CONFLICT (tbl, pk, sk) DO UPDATE SET data = data + ?4 RETURNING data"""
 
 
 class SqliteStore:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path | None) -> None:
+        """Without a path it is one thread's scratch file, which goes away even if the process is killed."""
+        self.path = path or Path(os.devnull)
+        self._name = path or ""
+        self._owes_vacuum = self.path.with_name(f"{self.path.name}-vacuum")
         self._threads = threading.local()
         self._connections: list[sqlite3.Connection] = []
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():
+        if path and not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         with self._database() as db:
             version = db.execute("PRAGMA user_version").fetchone()[0]
@@ -112,12 +118,12 @@ class SqliteStore:
         if any(key.table is Table.MEMORIES for key in deleted):
             self._empty_the_write_ahead_log()
 
-    def increment(self, key: Key, ttl: int) -> int:
+    def increment(self, key: Key, ttl: int, by: int = 1) -> int:
         with self._database() as db:
             # A count that a power cut loses does no harm, so it doesn't wait for the disk.
             db.execute("PRAGMA synchronous = NORMAL")
             try:
-                return int(db.execute(_INCREMENT, (*key, ttl)).fetchall()[0][0])
+                return int(db.execute(_INCREMENT, (*key, by, ttl)).fetchall()[0][0])
             finally:
                 db.execute("PRAGMA synchronous = FULL")
 
@@ -146,6 +152,8 @@ class SqliteStore:
         """What DynamoDB's time to live does by itself."""
         with self._transaction("BEGIN IMMEDIATE") as db:
             removed = db.execute("DELETE FROM items WHERE ttl <= ?", (now_unix,)).rowcount
+        if self._owes_vacuum.exists():
+            self._vacuum()
         self._empty_the_write_ahead_log()
         return removed
 
@@ -153,6 +161,19 @@ class SqliteStore:
         while self._connections:
             self._connections.pop().close()
         self._threads = threading.local()
+
+    def scrub(self) -> None:
+        """`secure_delete` misses the copies that moved rows leave behind, so the file is rewritten."""
+        self._owes_vacuum.touch()
+        if self.path.stat().st_size <= VACUUM_AT_ONCE_BYTES:
+            self._vacuum()
+        self._empty_the_write_ahead_log()
+
+    def _vacuum(self) -> None:
+        """If the database is busy or the disk is full, it stays owed for the next sweep."""
+        with self._database() as db, suppress(sqlite3.OperationalError):
+            db.execute("VACUUM")
+            self._owes_vacuum.unlink(missing_ok=True)
 
     def _empty_the_write_ahead_log(self) -> None:
         """Erased text would otherwise linger in old frames of the log. A busy log waits for the sweep."""
@@ -190,7 +211,7 @@ class SqliteStore:
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(
-            self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self._name, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._connections.append(db)
         db.execute("PRAGMA synchronous = FULL")
@@ -243,11 +264,12 @@ def _unavailable(error: sqlite3.DatabaseError) -> Unavailable:
 
 def _row(item: Item) -> tuple[object, ...]:
     listing, lookup = item.listing or (None, None), item.lookup or (None, None)
-    return (*item.key, item.data, item.rev, *listing, *lookup, item.ttl, item.version)
+    table, pk, sk = item.key  # sqlite3 looks for an adapter for anything but a plain string.
+    return (str(table), pk, sk, item.data, item.rev, *listing, *lookup, item.ttl, item.version)
 
 
 def _item(row: tuple[Any, ...]) -> Item:
     table, pk, sk, data, rev, listing_pk, listing_sk, lookup_pk, lookup_sk, ttl, version = row
     listing = IndexKey(listing_pk, listing_sk) if listing_pk else None
     lookup = IndexKey(lookup_pk, lookup_sk) if lookup_pk else None
-    return Item(Key(Table(table), pk, sk), data, rev, listing, lookup, ttl, version)
+    return Item(Key(_TABLES[table], pk, sk), data, rev, listing, lookup, ttl, version)

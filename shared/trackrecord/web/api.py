@@ -25,7 +25,7 @@ from trackrecord.services.context import Context
 from trackrecord.storage.deadline import time_limit
 from trackrecord.storage.layout import Ref
 from trackrecord.web import runtime
-from trackrecord.web.body import read_json
+from trackrecord.web.body import ONE_OBJECT, BodyRules, read_json
 from trackrecord.web.errors import ErrorReply, error_response, invalid_request
 
 Route = TypeVar("Route", bound=Callable[..., Any])
@@ -62,6 +62,7 @@ class Endpoint:
     key_scope: KeyScope
     prefetch: Prefetch | None
     writes: bool
+    body: BodyRules
 
 
 class _Event(APIGatewayProxyEventV2):
@@ -94,6 +95,7 @@ class Api(APIGatewayHttpResolver):
         url_key: bool = False,
         prefetch: Prefetch | None = None,
         read_only: bool = False,
+        body: BodyRules = ONE_OBJECT,
     ) -> Callable[[Route], Route]:
         """Serve `route_key`, written as in template.yaml. The docstring and types make its OpenAPI entry.
 
@@ -135,7 +137,13 @@ class Api(APIGatewayHttpResolver):
                 security=_SECURITY.get(access, [{"key": []}]),
             )(answer)
             endpoint = self._endpoints[route_key] = Endpoint(
-                method, path, access, KeyScope.FULL, prefetch, writes=method != "GET" and not read_only
+                method,
+                path,
+                access,
+                KeyScope.FULL,
+                prefetch,
+                writes=method != "GET" and not read_only,
+                body=body,
             )
             if url_key:
                 self._endpoints[f"{method} {_URL_KEY_PREFIX}{path}"] = replace(
@@ -149,6 +157,9 @@ class Api(APIGatewayHttpResolver):
         return self._endpoints
 
     def handle(self, event: Mapping[str, Any], lambda_context: LambdaContext) -> dict[str, Any]:
+        # The gateway's id, which its access log holds too.
+        correlation_id = (event.get("requestContext") or {}).get("requestId") or lambda_context.aws_request_id
+        runtime.correlate(correlation_id)
         try:
             # A slow store then gives 503 with Retry-After, and not API Gateway's bare 500 for a time-out.
             with time_limit(lambda_context.get_remaining_time_in_millis() / 1000):
@@ -156,12 +167,12 @@ class Api(APIGatewayHttpResolver):
         except Refusal as refusal:
             if isinstance(refusal, Unavailable):
                 _log_failure(event, refusal.code)
-            response = error_response(refusal)
+            response = error_response(refusal, correlation_id)
         except Exception as error:
             # Raised again for Lambda's error metric. Neither the path nor a header is logged: they hold keys.
             _log_failure(event, type(error).__name__)
             raise
-        response["headers"] = {**_HEADERS, **response["headers"]}
+        response["headers"] = {**_HEADERS, "X-Correlation-Id": correlation_id, **response["headers"]}
         return response
 
     # Private, but no public hook keeps a query's commas or a body's Decimals. Hence the pinned minor version.
@@ -176,7 +187,7 @@ class Api(APIGatewayHttpResolver):
         try:
             path_ids = _path_ids(endpoint, event)
             _require_utf8_query(event)
-            self._body = read_json(event) if endpoint.method != "GET" else {}
+            self._body = read_json(event, endpoint.body) if endpoint.method != "GET" else {}
         except Refusal:
             self._admit(endpoint, event, None)  # A caller without a right to be here hears that first.
             raise

@@ -1,5 +1,6 @@
 """A provider's record in one domain: one small item, however long the history."""
 
+import operator
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Self
@@ -69,6 +70,11 @@ class DomainRecord(Model):
     def expires_at(self) -> datetime:
         return self.last_evidence + EXPIRY
 
+    @property
+    def is_listed(self) -> bool:
+        """Anyone can make a name up, so strangers' own word doesn't put it in public lists."""
+        return self.outcomes > 0 and (self.attested > 0 or self.sums.raters > CRUMB)
+
     def sums_at(self, now: datetime) -> ScoreSums:
         return ScoreSums(*decayed(self.sums, HALF_LIVES, now.timestamp() - self.at))
 
@@ -96,9 +102,11 @@ class DomainRecord(Model):
 
     def is_failing(self, now: datetime) -> bool:
         own = self.first_party
-        if not (own.jobs and self.is_current(now)):
+        if not self.is_current(now):
             return False
-        return wilson_interval(min(1.0, own.good / own.jobs), own.jobs)[1] < FAILING_BELOW
+        if not self.counts.completed and self.outcomes >= _JOBS_FOR_A_TREND:
+            return True
+        return own.jobs > 0 and wilson_interval(min(1.0, own.good / own.jobs), own.jobs)[1] < FAILING_BELOW
 
     def is_in_trouble(self, now: datetime) -> bool:
         return self.trend(now) is Trend.DEGRADING or self.is_failing(now)
@@ -149,8 +157,9 @@ class DomainRecord(Model):
         def moved(
             sums: Sequence[float], part_of: Callable[[RaterTotals], Sequence[float]], lives: Sequence[float]
         ) -> list[float]:
-            new, old = (decayed(part_of(it), lives, at - it.at) for it in (after, before))
-            change = [gained - lost for gained, lost in zip(new, old, strict=True)]
+            change = decayed(part_of(after), lives, at - after.at)
+            if any(old := part_of(before)):
+                change = list(map(operator.sub, change, decayed(old, lives, at - before.at)))
             return added(decayed(sums, lives, at - self.at), change, 1)
 
         changes: dict[str, object] = {
@@ -204,5 +213,5 @@ class InMemoryRecord:
 
     def reweigh(self, weights: Weights) -> None:
         for rater, totals in self.totals.items():
-            if totals.weight != weights.of(rater):
+            if not totals.first_party and totals.weight != weights.of(rater):
                 self.record, self.totals[rater] = self.record.with_weight(totals, weights.of(rater))

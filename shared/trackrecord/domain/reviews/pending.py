@@ -15,7 +15,7 @@ Direction = Literal["outgoing", "incoming"]
 
 
 def awaits_review(job: Transaction | None, now: datetime) -> bool:
-    if job is None or job.review or job.retracted_feedback_id:
+    if job is None or not job.owes_review or job.review or job.evaluations or job.retracted_feedback_id:
         return False
     return not job.infrastructure_failed and not job.same_owner and now - job.completed_at <= LAPSE_AFTER
 
@@ -45,6 +45,7 @@ class Pending(Model):
     completed_at: datetime
     result_received: bool
     attested: bool
+    unvouched: bool = False
 
     @property
     def holder(self) -> str:
@@ -84,4 +85,5 @@ def pending_entries(job: Transaction | None, now: datetime) -> list[Pending]:
         completed_at=job.completed_at,
         result_received=job.is_hire,
         attested=job.attested,
+        unvouched=job.unvouched,
     ).both_directions()

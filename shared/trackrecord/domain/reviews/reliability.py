@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from trackrecord.domain.fields import Model
-from trackrecord.domain.reviews.evidence import Change
+from trackrecord.domain.reputation.overview import Overview
 from trackrecord.domain.reviews.models import FailureReason, Transaction
 from trackrecord.domain.times import EPOCH, TICK
+
+if TYPE_CHECKING:  # Every command that shows a score would load the log's models.
+    from trackrecord.domain.reviews.evidence import Change
 
 _UNREACHABLE = (FailureReason.OVERLOAD, FailureReason.TIMEOUT, FailureReason.NOT_FOUND)
 
@@ -23,8 +26,8 @@ class ReliabilityCounts(Model):
     current_streak: int = 0
     longest_streak: int = 0
 
-    def after(self, change: Change, new_customers: int) -> Self:
-        sums = dict(self) | {"customers": self.customers + new_customers}
+    def after(self, change: "Change", new_customers: int) -> Self:
+        sums = vars(self) | {"customers": self.customers + new_customers}
         for job, sign in change.sides():
             sums["transactions"] += sign
             sums["hires"] += sign * job.is_hire
@@ -42,7 +45,7 @@ class ReliabilityCounts(Model):
         return self.but(up=self.up + 1) if available else self.but(down=self.down + 1)
 
 
-def _streak_after(streak: int, change: Change) -> int:
+def _streak_after(streak: int, change: "Change") -> int:
     """Only news moves a streak: what is withdrawn later leaves it as it was."""
     if _faults(change.after) - _faults(change.before):
         return 0
@@ -55,8 +58,8 @@ def _faults(job: Transaction | None) -> set[str]:
     faults = set()
     if job and job.failure_reason is FailureReason.BAD_EXECUTION:
         faults.add("bad execution")
-    if job and job.review and job.review.is_bad:
-        faults.add("bad review")
+    if job and job.judged_bad:
+        faults.add("bad verdict")
     return faults
 
 
@@ -71,6 +74,8 @@ class ProviderState(Model):
     awaits_totals: bool = False
     # False if it has jobs from before job histories were kept, until the daily job has added them.
     has_histories: bool = False
+    # None if it has jobs from before this was kept. The daily job adds it where it is needed.
+    overview: Overview | None = None
 
     def receiving(self, now: datetime) -> Self:
         """Receipt times rise strictly, whatever the clocks do, so that a cursor can't skip a late arrival."""

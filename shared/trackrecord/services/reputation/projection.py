@@ -32,6 +32,15 @@ def reputation_reads(change: Change) -> list[Ref[Any]]:
     return refs
 
 
+def score_reads(provider: str, domain: str, rater: str) -> list[Ref[Any]]:
+    """What a review reads, incidents aside."""
+    scores: list[Ref[Any]] = [
+        reputation.record(provider, domain),
+        reputation.rater_totals(provider, domain, rater),
+    ]
+    return [*scores, *weight_reads([rater]), *ranking_reads(domain)]
+
+
 def update_reputation(work: UnitOfWork, change: Change, has_histories: bool) -> None:
     provider, rater = change.provider_agent, change.requester_agent
     # A history that lacks the earlier jobs would make a score of the later ones alone.
@@ -63,10 +72,10 @@ def update_reputation(work: UnitOfWork, change: Change, has_histories: bool) -> 
     _update_relationship(work, change, histories)
     for domain, earlier in before.items():
         record = _record(work, provider, domain)
-        if record.outcomes and (
-            not earlier.outcomes or record.is_current(change.at) > earlier.is_current(change.at)
+        if record.is_listed and (
+            not earlier.is_listed or record.is_current(change.at) > earlier.is_current(change.at)
         ):
-            join_rankings(work, record, change.at, is_new=not earlier.outcomes)
+            join_rankings(work, record, change.at, is_new=not earlier.is_listed)
         if first_party and _is_alarming(change, earlier, record):
             alarm = Alarm(provider=provider, domain=domain, at=change.at)
             work.overwrite(reputation.alarm(alarm), alarm)

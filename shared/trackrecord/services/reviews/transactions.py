@@ -1,6 +1,6 @@
 """Recording transactions and health probes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -11,11 +11,20 @@ from trackrecord.domain.reviews import rules
 from trackrecord.domain.reviews.evidence import Entry, JobEntry, ProbeEntry, TransactionEntry, WithdrawalEntry
 from trackrecord.domain.reviews.models import JobReport, Transaction, TransactionReport
 from trackrecord.domain.reviews.pending import LAPSE_AFTER, MAX_SELF_REPORTED_PENDING, awaits_review
+from trackrecord.domain.reviews.relationship import Relationship, is_self_named
 from trackrecord.domain.reviews.views import RecordedTransaction
 from trackrecord.services.agents import first_parties
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
-from trackrecord.services.reviews.log import annotate_review, append_entries, append_once, next_received_at
+from trackrecord.services.reviews.log import (
+    annotate_review,
+    append_entries,
+    append_once,
+    next_received_at,
+    withdraw_evaluation,
+)
+from trackrecord.services.reviews.names import count_job_names
+from trackrecord.services.reviews.projections import projection_reads
 from trackrecord.storage import agents, reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
@@ -26,20 +35,23 @@ _PARTIES = ("transaction_id", "requester_agent", "provider_agent")
 def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
     """What a report of a job needs before anything else, from fields that may not be valid."""
     try:
-        job_id, requester, provider = (normalise_id(sent[name]) for name in _PARTIES)
+        return job_reads(*(normalise_id(sent[name]) for name in _PARTIES))
     except (KeyError, TypeError, ValueError):
         return []
+
+
+def job_reads(job_id: str, requester: str, provider: str) -> list[Ref[Any]]:
     parties = [agents.agent(requester), agents.agent(provider)]
     dealings: list[Ref[Any]] = [reviews.provider_state(provider), reviews.relationship(provider, requester)]
-    return [reviews.transaction(requester, job_id), *dealings, *parties]
+    return [reviews.transaction(requester, job_id), *dealings, *parties, reviews.new_names(requester)]
 
 
 def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
-    work.prefetch(first_reads(report.pick(*_PARTIES)))
+    work.prefetch(job_reads(report.transaction_id, report.requester_agent, report.provider_agent))
     return work.get(reviews.transaction(report.requester_agent, report.transaction_id))
 
 
-def within_one_owner(work: UnitOfWork, report: JobReport) -> bool:
+def within_one_owner(work: UnitOfWork, report: JobReport | Transaction) -> bool:
     """A first party may hire and review its owner's other agents like anyone else's."""
     requester, provider = report.requester_agent, report.provider_agent
     return not first_parties(work, [requester]) and share_an_owner(
@@ -48,34 +60,43 @@ def within_one_owner(work: UnitOfWork, report: JobReport) -> bool:
 
 
 def record_transaction(context: Context, caller: Caller, report: TransactionReport) -> RecordedTransaction:
+    return RecordedTransaction.of(
+        context.transact(lambda work: add_transaction(context, caller, work, report))
+    )
+
+
+def add_transaction(
+    context: Context, caller: Caller, work: UnitOfWork, report: TransactionReport, owes_review: bool = True
+) -> Transaction:
     rules.check_reporter(caller, report)
     if context.settings.require_attested_transactions and not caller.attests:
         raise Forbidden(
             "attestation_required", "This service takes transactions from hubs and operators only."
         )
-
-    def record(work: UnitOfWork) -> Transaction:
-        now = context.clock()
-        rules.check_time(caller, "completed_at", report.completed_at, now)
-        recorded = load_record(work, report)
-        job = rules.new_transaction(caller, report, report.completed_at, now)
-        job = job.but(same_owner=within_one_owner(work, report))
-        if recorded is None:
-            check_caps(work, job, now)
-            entry = first_report(work, job, now)
-            append_entries(work, entry)
-            return entry.transaction
-        return _override(work, caller, recorded, job, now) if rules.overrides(recorded, job) else recorded
-
-    return RecordedTransaction.of(context.transact(record))
+    now = context.clock()
+    rules.check_time(caller, "completed_at", report.completed_at, now)
+    recorded = load_record(work, report)
+    job = rules.new_transaction(caller, report, report.completed_at, now)
+    unvouched = not (job.attested or first_parties(work, [job.requester_agent]))
+    job = job.but(same_owner=within_one_owner(work, report), unvouched=unvouched, owes_review=owes_review)
+    if recorded is None:
+        entry = first_report(work, job, now)
+        check_caps(work, [entry])
+        append_entries(work, entry)
+        return entry.transaction
+    return _override(work, caller, recorded, job, now) if rules.overrides(recorded, job) else recorded
 
 
-def check_caps(work: UnitOfWork, job: Transaction, now: datetime) -> None:
-    """On self-reported names and pending jobs. A first party has none."""
+def check_caps(work: UnitOfWork, entries: Sequence[JobEntry]) -> None:
+    """On self-reported names and pending jobs, for one job's new entries. A first party has none."""
+    job, now = entries[-1].transaction, entries[-1].received_at
     if first_parties(work, [job.requester_agent]):
         return
-    if dealings := work.get(reviews.relationship(job.provider_agent, job.requester_agent)):
-        dealings.check_room_for(job)
+    dealings = work.get(reviews.relationship(job.provider_agent, job.requester_agent)) or Relationship()
+    dealings.check_room_for(job)
+    if is_self_named(job):
+        work.prefetch(ref for entry in entries for ref in projection_reads(entry.change()))
+        count_job_names(work, job, dealings, now)
     if job.attested or not awaits_review(job, now):
         return
     waiting = reviews.self_reported_pending(job.requester_agent, job.provider_agent, now - LAPSE_AFTER)
@@ -128,6 +149,14 @@ def _override(
         annotate_review(work, recorded, recorded.review, withdrawn="voided")
         log_review_event(work, "feedback_voided", caller, recorded, now)
         recorded = recorded.but(review=None)
+    if rules.voids_review(recorded, job):
+        work.prefetch(
+            reviews.feedback_entry(recorded.provider_agent, it.received_at) for it in recorded.evaluations
+        )
+        for evaluation in recorded.evaluations:
+            withdraw_evaluation(work, recorded, evaluation)
+    else:
+        job = job.but(evaluations=recorded.evaluations)
     job = job.but(review=recorded.review, retracted_feedback_id=recorded.retracted_feedback_id)
     if job.provider_agent == recorded.provider_agent:
         job = job.but(received_at=recorded.received_at)

@@ -1,0 +1,120 @@
+"""Adding a verdict to a job, and comparing judges with people."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from trackrecord.domain.agents import Caller
+from trackrecord.domain.errors import Forbidden, Invalid, NotFound
+from trackrecord.domain.ids import normalise_id
+from trackrecord.domain.paging import PageRequest
+from trackrecord.domain.reviews.evaluations import Evaluation, EvaluationSubmission, Source, check_room
+from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList, JudgeCounts
+from trackrecord.domain.reviews.evidence import EvaluationEntry
+from trackrecord.domain.reviews.models import Transaction
+from trackrecord.domain.reviews.views import EvaluationReceipt
+from trackrecord.services.context import Context
+from trackrecord.services.reviews.log import (
+    append_entries,
+    logged_evaluation,
+    next_received_at,
+    withdraw_evaluation,
+)
+from trackrecord.services.reviews.names import count_judge
+from trackrecord.services.reviews.transactions import job_reads, within_one_owner
+from trackrecord.storage import reviews
+from trackrecord.storage.layout import Ref, key
+from trackrecord.storage.unit_of_work import UnitOfWork
+
+_SAID = ("name", "source", "success", "score")
+
+
+def evaluation_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
+    try:
+        return [reviews.transaction(normalise_id(sent["requester_agent"]), sent["transaction_id"])]
+    except (KeyError, TypeError, ValueError):
+        return []
+
+
+def submit_evaluation(
+    context: Context, caller: Caller, transaction_id: str, submission: EvaluationSubmission
+) -> EvaluationReceipt:
+    requester = submission.requester_agent or caller.agent_id
+    if not caller.attests and caller.agent_id != requester:
+        raise Forbidden("not_the_requester", "Only a job's requester, a hub or an operator may evaluate it.")
+
+    def submit(work: UnitOfWork) -> EvaluationEntry:
+        job = work.get(reviews.transaction(requester, transaction_id))
+        if job is None:
+            raise NotFound(
+                "transaction_not_found",
+                f"{requester!r} has no job {transaction_id!r}. Record or review the job first, "
+                "or name its requester.",
+            )
+        return add_evaluation(work, caller, job, submission, context.clock())
+
+    return EvaluationReceipt.of(context.transact(submit))
+
+
+def add_evaluation(
+    work: UnitOfWork,
+    caller: Caller,
+    job: Transaction,
+    submission: EvaluationSubmission,
+    now: datetime,
+    observed_at: datetime | None = None,
+) -> EvaluationEntry:
+    """The entry that now stands for the name. A repeat adds none, and a refusal has written nothing."""
+    work.prefetch(job_reads(job.transaction_id, job.requester_agent, job.provider_agent))
+    # The time of a later observation is kept even so, to know an earlier one that comes late.
+    if observed_at is None and (logged := repeated_entry(work, job, submission)):
+        return logged
+    check_evaluation(work, job, submission)
+    if not caller.attests:
+        count_judge(work, job, submission, now)
+    if earlier := job.evaluation(submission.name):
+        withdraw_evaluation(work, job, earlier)
+    received_at = next_received_at(work, job.provider_agent, now)
+    evaluation = Evaluation(**submission.pick(*_SAID), received_at=received_at, observed_at=observed_at)
+    entry = EvaluationEntry(
+        type="evaluation",
+        received_at=received_at,
+        transaction=job.with_evaluation(submission.name, evaluation).but(same_owner=False),
+        name=submission.name,
+        replaces=earlier,
+        was_same_owner=job.same_owner,
+        explanation=submission.explanation or None,
+    )
+    append_entries(work, entry)
+    return entry
+
+
+def repeated_entry(
+    work: UnitOfWork, job: Transaction, submission: EvaluationSubmission
+) -> EvaluationEntry | None:
+    earlier = job.evaluation(submission.name)
+    if earlier is None or earlier.pick(*_SAID) != submission.pick(*_SAID):
+        return None
+    logged = logged_evaluation(work, job, earlier)
+    return logged if logged.explanation == (submission.explanation or None) else None
+
+
+def check_evaluation(work: UnitOfWork, job: Transaction, submission: EvaluationSubmission) -> None:
+    check_room(sum(it.name != submission.name for it in job.evaluations))
+    if within_one_owner(work, job):
+        raise Invalid(
+            "same_owner_review",
+            "Agents of one owner can't evaluate each other, unless the requester is marked trusted.",
+        )
+
+
+def list_evaluators(context: Context, requester: str | None, page: PageRequest) -> EvaluatorList:
+    work, span = context.work(), reviews.judge_tallies()
+    sums: dict[tuple[str, Source], JudgeCounts] = defaultdict(JudgeCounts)
+    for tally in work.each(span):
+        if requester in (None, tally.requester_agent):
+            sums[tally.name, tally.source] = sums[tally.name, tally.source].plus(tally.counts)
+    found = {key(*judge): Evaluator.of(*judge, counts) for judge, counts in sums.items()}
+    listed = work.page_of(span, found, page)
+    return EvaluatorList(evaluators=listed.values, **listed.paging())

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from trackrecord.domain.agents import Caller
-from trackrecord.domain.errors import Conflict, Forbidden, NotFound
+from trackrecord.domain.errors import Conflict, Forbidden, Invalid, NotFound
 from trackrecord.domain.reputation.choice import Candidate, ChoiceRequest, ProviderChoice
 from trackrecord.domain.reputation.choosing import Evidence, choose
 from trackrecord.domain.reputation.others import others_of, own_history
@@ -41,7 +41,10 @@ def choose_provider(context: Context, caller: Caller, request: ChoiceRequest) ->
         raise Forbidden("not_the_requester", "Only a hub or an operator may choose for another requester.")
     work, now = context.work(), context.clock()
     candidates = _in_service(work, request.candidates or _default_candidates(work, domain, requester, risk))
-    candidates = list({(it.agent_id, it.version): it for it in candidates}.values())
+    # Nobody can report a job with itself, so the requester would look untried for ever.
+    others = {(it.agent_id, it.version): it for it in candidates if it.agent_id != requester}
+    if not (candidates := list(others.values())):
+        raise Invalid.field("candidates", "name at least one agent other than the requester")
     work.prefetch(ref for it in candidates for ref in _reads(it.agent_id, domain, requester, risk))
     if risk:
         candidates = _trusted_at(work, candidates, domain, risk)

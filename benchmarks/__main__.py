@@ -16,6 +16,7 @@ BENCHMARKS = (
     "round_trips",
     "units",
     "startup",
+    "commands",
     "throughput",
     "dynamodb",
     "importing",

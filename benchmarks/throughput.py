@@ -28,7 +28,7 @@ class _Server:
         self._port, self._numbers = port, itertools.count()
         self._operator = Client(f"http://127.0.0.1:{port}", operator_key)
         self._keys = {f"buyer-{n}": self._operator.add_agent(f"buyer-{n}").key for n in range(CLIENTS)}
-        self._operator.review("warm-up", PROVIDER, "tts", 5)
+        self._send("buyer-0", 1, None)  # to warm up
 
     def reviews_a_second(self, requests: int, batch: int | None = None) -> float:
         before, start = self._stored(), time.perf_counter()

@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
+from trackrecord.domain.reputation.estimate import estimate_of
 from trackrecord.domain.reputation.raters import FirstRaters, RaterGraph, Weights
 from trackrecord.domain.reputation.record import InMemoryRecord
 from trackrecord.domain.reputation.score import score_of
 from trackrecord.domain.times import EPOCH, start_of
+from trackrecord.services.agents import FIRST_OPERATOR
 from trackrecord_cli.backtest.baselines import OURS, Baselines
 from trackrecord_cli.backtest.ratings import Rating
 
@@ -61,9 +63,15 @@ class Simulation:
             self._reweighed.add(place)
         return self._records[place]
 
+    def score(self, of: InMemoryRecord) -> float:
+        sums = of.record.sums_at(self.now)
+        if not of.record.first_party.jobs:
+            return score_of(sums)  # The same, without working out the interval.
+        return estimate_of(sums, of.record.first_party_at(self.now)).score
+
     def _predict(self, rating: Rating) -> Prediction:
         provider = rating.job.provider_agent
-        score = score_of(self.record(provider, rating.job.domain).record.sums_at(self.now))
+        score = self.score(self.record(provider, rating.job.domain))
         return Prediction(
             rating.row, not rating.review.is_bad, {OURS: score, **self.baselines[provider].scores()}
         )
@@ -73,7 +81,7 @@ class Simulation:
         record = self.record(provider, rating.job.domain)
         if before := record.totals.get(rater):
             self.graph.add(provider, before, -1)
-        record.add(rating.job, self.weights.of(rater))
+        record.add(rating.job, self.weights.of(rater), first_party=rater == FIRST_OPERATOR)
         self.graph.add(provider, record.totals[rater])
         self.baselines[provider] = self.baselines.get(provider, Baselines()).adding(rating.review)
 

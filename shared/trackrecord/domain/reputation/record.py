@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.decay import added, decayed
 from trackrecord.domain.reputation.first_party import (
+    CRUMB,
     FIRST_PARTY_HALF_LIVES,
     FirstPartySums,
     Note,
@@ -38,7 +39,6 @@ JOBS_TO_SEE_A_CHANGE = 30
 FAILING_BELOW = 0.25
 _JOBS_FOR_A_TREND = 6
 _LATEST_KEPT = 3
-_ROUNDING = 1e-4  # may leave a crumb of the last rater to go
 
 
 class DomainRecord(Model):
@@ -73,7 +73,7 @@ class DomainRecord(Model):
     @property
     def is_listed(self) -> bool:
         """Anyone can make a name up, so strangers' own word doesn't put it in public lists."""
-        return self.outcomes > 0 and (self.attested > 0 or self.sums.raters > _ROUNDING)
+        return self.outcomes > 0 and (self.attested > 0 or self.sums.raters > CRUMB)
 
     def sums_at(self, now: datetime) -> ScoreSums:
         return ScoreSums(*decayed(self.sums, HALF_LIVES, now.timestamp() - self.at))
@@ -167,7 +167,8 @@ class DomainRecord(Model):
         }
         if before.first_party or after.first_party or self.first_party.jobs:
             own = FirstPartySums(*moved(self.first_party, FirstPartySums.of, FIRST_PARTY_HALF_LIVES))
-            changes["first_party"] = own if own.jobs > _ROUNDING else FirstPartySums()
+            changes["first_party"] = own if own.jobs > CRUMB else FirstPartySums()
+        if before.first_party or after.first_party:
             changes["notes"] = notes_after(self.notes, after)
         if before.history is not NO_JOBS or after.history is not NO_JOBS:
             pooled = self.pooled.plus(before.history.totals, -share_of(before))
@@ -213,5 +214,5 @@ class InMemoryRecord:
 
     def reweigh(self, weights: Weights) -> None:
         for rater, totals in self.totals.items():
-            if totals.weight != weights.of(rater):
+            if not totals.first_party and totals.weight != weights.of(rater):
                 self.record, self.totals[rater] = self.record.with_weight(totals, weights.of(rater))

@@ -119,6 +119,7 @@ class EvaluationEntry(PolledEntry):
     # Nothing is derived from the text, so it can be blanked in place. Before its job is recorded, a verdict
     # from telemetry waits with its text in `EarlyEvaluations`, for a day at most.
     explanation: str | None = None
+    explanation_erased: bool = False
     withdrawn: bool = False  # a later fact: it was replaced, or voided by a hub's record
 
     @property
@@ -134,12 +135,11 @@ class EvaluationEntry(PolledEntry):
         return Change(self.provider_agent, self.received_at, before, self.transaction)
 
 
-class FeedbackEntry(
-    RootModel[Annotated[ReviewEntry | WithdrawalEntry | EvaluationEntry, Field(discriminator="type")]]
-):
+class FeedbackEntry(RootModel):  # type: ignore[type-arg]  # A parameter would build the validator at import.
     """What a provider polls."""
 
     model_config = Model.model_config
+    root: Annotated[ReviewEntry | WithdrawalEntry | EvaluationEntry, Field(discriminator="type")]
 
 
 class ProbeEntry(Model):

@@ -172,7 +172,7 @@ def _check_overrides(context: Context, entries: OverrideRows) -> list[RowResult 
 
 
 def _record_overrides(context: Context, entries: OverrideRows) -> list[RowResult | Refusal]:
-    return in_turns(context.store, partial(result_or_refusal, _record_override, context), entries)
+    return in_turns(context.store, lambda it: result_or_refusal(_record_override, context, it), entries)
 
 
 OVERRIDES = ImportKind(

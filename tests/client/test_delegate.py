@@ -246,6 +246,14 @@ def test_without_a_usable_file_reports_wait_in_memory(line, tmp_path, caplog):
     assert "in memory only" in caplog.text
 
 
+def run_program(line, program):
+    with running(line.world.context) as url:
+        variables = {"TRACKRECORD_URL": url, "TRACKRECORD_KEY": line.world.keys["operator"]}
+        return subprocess.run(
+            [sys.executable, "-c", program], env=os.environ | variables, capture_output=True, timeout=60
+        )
+
+
 def test_reports_go_out_at_exit(line):
     program = """
 import asyncio, trackrecord
@@ -256,10 +264,63 @@ asyncio.run(main())
 with trackrecord.Client().delegate("tts", ["seller"], choose_timeout=30) as job:
     raise ValueError("the program's last act")
 """
-    with running(line.world.context) as url:
-        variables = {"TRACKRECORD_URL": url, "TRACKRECORD_KEY": line.world.keys["operator"]}
-        done = subprocess.run(
-            [sys.executable, "-c", program], env=os.environ | variables, capture_output=True
-        )
+    done = run_program(line, program)
     assert done.stderr.endswith(b"last act\n")
     assert sorted(it.rating for it in received(line)) == [1, 5]
+
+
+def test_a_job_in_an_exit_function_is_reported(line):
+    program = """
+import atexit, trackrecord
+client = trackrecord.Client()
+@atexit.register
+def last_job():
+    with client.delegate("tts", ["seller"], choose_timeout=30) as job:
+        job.success = True
+"""
+    done = run_program(line, program)
+    assert done.returncode == 0, done.stderr
+    assert len(received(line)) == 1
+
+
+def test_a_forked_child_shares_no_connection_lock_or_report(line):
+    program = """
+import multiprocessing, trackrecord
+client = trackrecord.Client()
+def own_port():
+    return client.request("GET", "/health").extensions["network_stream"].get_extra_info("client_addr")
+def work():
+    with client.delegate("tts", ["seller"], choose_timeout=30) as job:
+        job.success = True
+def in_child():
+    assert own_port() != parents_port
+    work()
+parents_port = own_port()
+work()
+child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
+with client._dispatcher.reporter._sending:  # as while a batch is on its way
+    child.start()
+child.join(20)
+child.kill()
+assert child.exitcode == 0
+"""
+    done = run_program(line, program)
+    assert done.returncode == 0, done.stderr
+    assert len(received(line)) == 2
+
+
+def test_a_child_forked_during_a_save_does_not_keep_the_file_locked(line):
+    program = """
+import fcntl, os, trackrecord.client
+client = trackrecord.client.Client()
+parent_ended, parent_lives = os.pipe()
+with trackrecord.client.Pulse(client, client.pulse_file).own_file().editing():
+    if not os.fork():
+        os.close(parent_lives)
+        os.read(parent_ended, 1)
+        os._exit(0)
+with open(f"{client.pulse_file}.lock") as lock:
+    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+"""
+    done = run_program(line, program)
+    assert done.returncode == 0, done.stderr

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import wraps
+from functools import cached_property, wraps
 from os import PathLike
 from typing import Self, TypeVar
 
@@ -29,9 +29,13 @@ class AsyncSession(BaseSession):
     ) -> None:
         """The options are those of `Client`."""
         super().__init__(url, key, retries, timeout, max_wait, pulse_file)
-        self._http = httpx.AsyncClient(**self._http_options, transport=transport)
         self._transport = transport
         self._sleep = sleep
+        _ = self._http  # A bad proxy or certificate setting fails here, and not in a job.
+
+    @cached_property
+    def _http(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(**self._http_options, transport=self._transport)
 
     async def __aenter__(self) -> Self:
         return self

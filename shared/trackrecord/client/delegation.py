@@ -99,7 +99,10 @@ class Delegating(ReputationCalls):
                 asked.set_exception(error)
 
         # httpx limits each step of a request, but not a name's look-up or the whole.
-        threading.Thread(target=ask, daemon=True).start()
+        try:
+            threading.Thread(target=ask, daemon=True).start()
+        except RuntimeError:  # Python 3.12 starts no thread while it exits.
+            ask()
         answer: ProviderChoice | TrackrecordError | TimeoutError
         try:
             answer = asked.result(choose_timeout)
@@ -144,7 +147,7 @@ def listed(candidates: Candidates | None) -> list[Any] | None:
 def without_retries(client: S) -> S:
     """On the same connections. A job is better off with the last choice than with a pause."""
     twin = copy.copy(client)
-    twin._retries = 0
+    twin._http, twin._retries = client._http, 0
     return twin
 
 

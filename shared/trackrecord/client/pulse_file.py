@@ -4,7 +4,7 @@ import sys
 import threading
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -92,9 +92,11 @@ class PulseFile:
     def _locked(self) -> Iterator[None]:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A file of its own, because each save replaces the other.
-        with self._threads, open(f"{self.path.resolve()}.lock", "ab") as lock:
+        with self._threads, open(f"{self.path.resolve()}.lock", "ab") as lock, ExitStack() as cleanup:
             if sys.platform != "win32":
                 import fcntl
 
                 fcntl.flock(lock, fcntl.LOCK_EX)
+                # Closing alone would leave it locked for as long as a child lives that was forked meanwhile.
+                cleanup.callback(fcntl.flock, lock, fcntl.LOCK_UN)
             yield

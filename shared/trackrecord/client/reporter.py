@@ -54,6 +54,8 @@ class Reporter:
             else:
                 self.warn_once("full", f"{MAX_KEPT} reports wait already, so new ones are dropped.")
         self._send_soon()
+        if not threading.current_thread().is_alive():  # In an `atexit` function, no thread is waited for.
+            self._send()
 
     def must_go_before(self, target: str, body: Mapping[str, object] | None) -> bool:
         """A later verdict would otherwise overtake the report of its job."""
@@ -88,7 +90,7 @@ class Reporter:
 
     def _send_soon(self) -> None:
         with self._changing:
-            if self._next is None or not self._next.is_alive():  # A fork leaves threads behind.
+            if self._next is None or not self._next.is_alive():
                 self._next = _start(GATHER_SECONDS, self._send, daemon=False)
 
     def _send(self, everything: bool = False) -> bool:

@@ -1,12 +1,15 @@
 """The settings of a client, and the little that differs between waiting and awaiting."""
 
+import os
 import re
 import ssl
 import time
 from collections.abc import Callable
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from weakref import WeakSet
 
 import httpx
 from pydantic import BaseModel
@@ -18,8 +21,23 @@ from trackrecord.domain.ids import digest
 
 M = TypeVar("M", bound=BaseModel)
 
+_sessions: "WeakSet[BaseSession]" = WeakSet()
+
+
+def _start_afresh() -> None:
+    """A forked child would read its parent's replies, and wait for locks whose threads it doesn't have."""
+    for session in _sessions:
+        for name in ("_http", "_dispatcher"):
+            vars(session).pop(name, None)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)
+
 
 class BaseSession:
+    _http: Any
+
     def __init__(
         self,
         url: str | None,
@@ -58,6 +76,7 @@ class BaseSession:
         self._max_wait = max_wait
         self._address = (url, key)
         self._pulse_file = pulse_file
+        _sessions.add(self)
 
     @property
     def pulse_file(self) -> Path:
@@ -93,9 +112,13 @@ class Session(BaseSession):
         all the pauses between a request's tries, in seconds. `delegate` keeps unsent reports in `pulse_file`.
         """
         super().__init__(url, key, retries, timeout, max_wait, pulse_file)
-        self._http = httpx.Client(**self._http_options, transport=transport)
         self._transport = transport
         self._sleep = sleep
+        _ = self._http  # A bad proxy or certificate setting fails here, and not in a job.
+
+    @cached_property
+    def _http(self) -> httpx.Client:
+        return httpx.Client(**self._http_options, transport=self._transport)
 
     def __enter__(self) -> Self:
         return self

@@ -17,6 +17,13 @@ from trackrecord.storage.sqlite import SqliteStore
 from trackrecord_cli.local.server import running
 
 RUNS = 21
+COMMANDS = (
+    "reputation seller",
+    "reputation seller --json",
+    "reliability seller",
+    "agents list",
+    "proposals list",
+)
 
 
 def measure(folder: Path, scale: float, release: str) -> Iterator[Figure]:
@@ -29,7 +36,7 @@ def measure(folder: Path, scale: float, release: str) -> Iterator[Figure]:
     with running(context) as url:
         os.environ.update(TRACKRECORD_URL=url, TRACKRECORD_KEY=bootstrap_operator(context, None) or "")
         Client().review("job", "seller", "tts", 5)
-        for command in ("reputation seller", "reputation seller --json"):
+        for command in COMMANDS:
             runs = [
                 [run(*command.split(), tree=it).cpu_seconds for it in trees]
                 for _ in range(round(RUNS * scale))

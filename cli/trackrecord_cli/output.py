@@ -1,17 +1,18 @@
 """What commands print: tables for people, JSON for programs. Users' text stays text in both."""
 
 import json
+import os
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from pydantic_core import to_jsonable_python
 
-if TYPE_CHECKING:  # rich loads on first use, as a program that asks for JSON needs none of it.
-    from rich.console import Console
+from trackrecord_cli.columns import lay_out
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Don't ask for confirmation.")]
@@ -32,9 +33,13 @@ def is_interactive() -> bool:
 
 
 def say(text: str = "", style: str = "") -> None:
-    from rich.text import Text
-
-    _console().print(Text(printable(text), style=style), soft_wrap=True)
+    """`style` holds any of "bold", "dim" and a colour's name. Only a terminal shows it."""
+    words = set(style.split())
+    colour = None if os.environ.get("NO_COLOR") else min(words - {"bold", "dim"}, default=None)
+    line = printable(text)
+    if words and sys.stdout.isatty():
+        line = typer.style(line, fg=colour, bold="bold" in words or None, dim="dim" in words or None)
+    typer.echo(line)
 
 
 def print_json(value: object) -> None:
@@ -44,17 +49,16 @@ def print_json(value: object) -> None:
 def print_table(
     title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "None."
 ) -> None:
-    from rich import box
-    from rich.table import Table
-    from rich.text import Text
-
     say(title, style="bold")
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim")
-    for column in columns:
-        table.add_column(Text(column), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell(value))) for value in row))
-    _console().print(table if table.row_count else Text(f" {printable(empty)}"))
+    if texts := [[printable(cell(value)) for value in row] for row in rows]:
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_WHEN_PIPED
+        head, *body = lay_out([columns, *texts], width)
+        for line in head:
+            say(line, style="dim")
+        say(("─" if (sys.stdout.encoding or "utf").lower().startswith("utf") else "-") * len(head[0]))
+        typer.echo("\n".join(line for lines in body for line in lines))
+    else:
+        say(f" {empty}")
     say()
 
 
@@ -74,10 +78,3 @@ def cell(value: object, places: int = 4) -> str:
 
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
-
-
-def _console() -> "Console":
-    from rich.console import Console
-
-    console = Console()
-    return console if console.is_terminal else Console(width=_WIDTH_WHEN_PIPED)

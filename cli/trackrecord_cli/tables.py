@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from trackrecord.domain.reputation.report_page import SCORE_COLUMNS, score_cells
+from trackrecord.domain.reputation.score_row import SCORE_COLUMNS, score_cells
 from trackrecord.domain.reviews.models import CostValue
 from trackrecord_cli.output import cell, percent, print_table, say
 

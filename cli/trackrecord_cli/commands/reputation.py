@@ -1,17 +1,17 @@
-"""`reputation`, `rankings`, `report` and `trust`: whom to hire, and what to let them do."""
+"""`reputation`, `rankings` and `trust`: whom to hire, and what to let them do."""
 
 from itertools import islice
 from typing import Annotated
 
 import typer
 
-from trackrecord.client.reputation import ReputationCalls as Client
-from trackrecord.domain.reputation.report_page import SCORE_COLUMNS, score_cells
+from trackrecord.client.scores import ScoreCalls as Client
+from trackrecord.domain.reputation.score_row import SCORE_COLUMNS, score_cells
 from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reviews.models import Risk
 from trackrecord_cli import tables
 from trackrecord_cli.commands.options import OwnId
-from trackrecord_cli.output import JsonOption, percent, print_json, print_table, say
+from trackrecord_cli.output import JsonOption, print_json, print_table, say
 
 AgentId = Annotated[str, typer.Argument(metavar="ID", help="The agent.")]
 Domain = Annotated[str, typer.Argument(metavar="DOMAIN", help="A transaction's domain, or else its skill.")]
@@ -51,40 +51,12 @@ def rankings(
     return tables.show_rankings(domain, found)
 
 
-def compare(domain: Domain, as_json: JsonOption = False) -> None:
-    """Compare a domain's providers: quality, cost, latency, availability and share of recent jobs."""
-    found = Client().compare(domain)
-    if as_json:
-        return print_json(found)
-    columns = ("Provider", "Quality", "90% interval", "Cost ($)", "Latency (ms)", "Available", "Recent jobs")
-    rows = [
-        (
-            it.agent_id,
-            f"{it.quality:.2f}",
-            "{:.2f} to {:.2f}".format(*it.quality_interval),
-            it.mean_cost_usd,
-            it.mean_latency_ms and round(it.mean_latency_ms),
-            percent(it.availability_rate),
-            percent(it.recent_share),
-        )
-        for it in found.providers
-    ]
-    return print_table(f"Providers in {domain}", columns, rows, "Nobody is ranked here.")
-
-
 def _list_domains(client: Client, as_json: bool) -> None:
     found = list(client.domains())
     if as_json:
         return print_json({"domains": found, "count": len(found)})
     rows = [(it.domain, it.providers, it.expired_providers) for it in found]
     return print_table("Domains", ("Domain", "Providers", "Expired"), rows, "No reviews yet.")
-
-
-def report(agent_id: OwnId = None, as_json: JsonOption = False) -> None:
-    """Print an agent's report as Markdown: trust assigned against trust shown, and what to do about it."""
-    if as_json:
-        return print_json(Client().report(agent_id))
-    return typer.echo(Client().report_markdown(agent_id), nl=False)
 
 
 @trust.command("set")

@@ -26,8 +26,9 @@ from trackrecord.client.connection import (
 from trackrecord.client.errors import ApiError, TrackrecordError, Unreachable
 from trackrecord.client.memory import ReactionFields, _once
 from trackrecord.client.proposals import CriteriaFields, Number, OverrideFields
-from trackrecord.client.reputation import _REPORT, _TRUST
+from trackrecord.client.reputation import _REPORT
 from trackrecord.client.reviews import JobFields, Reviewed, ReviewFields, When
+from trackrecord.client.scores import _TRUST
 from trackrecord.client.unknown_fields import check_body
 from trackrecord.client.verification import PolicyFields, StakeFields
 from trackrecord.domain.agents import (
@@ -449,7 +450,7 @@ class AsyncReviewCalls(AsyncAgentCalls):
         return {**fields, **job, "requester_agent": fields.get("requester_agent") or await self.agent_id}
 
 
-class AsyncReputationCalls(AsyncAgentCalls):
+class AsyncScoreCalls(AsyncAgentCalls):
     """An `agent_id` that may be left out defaults to the agent whose key this is."""
 
     async def reputation(self, agent_id: str | None = None) -> Reputation:
@@ -462,41 +463,9 @@ class AsyncReputationCalls(AsyncAgentCalls):
             domains += page.domains
         return page.but(domains=by_evidence(domains))
 
-    async def choose(
-        self,
-        domain: str,
-        candidates: Iterable[str | Mapping[str, object] | Candidate] | None = None,
-        *,
-        value_usd: float | None = None,
-        risk: str | None = None,
-        requester_agent: str | None = None,
-    ) -> ProviderChoice:
-        """Whom to give a job. A candidate is an id, or has `agent_id` and maybe `version` and `cost_usd`."""
-        named = [candidates] if isinstance(candidates, str) else candidates
-        body = {
-            "domain": domain,
-            "candidates": None if named is None else list(named),
-            "value_usd": value_usd,
-        }
-        body |= {"risk": risk, "requester_agent": requester_agent}
-        return await self.call(ProviderChoice, "POST", "/api/choose", body)
-
-    async def versions(self, agent_id: str | None = None, domain: str | None = None) -> list[VersionFigures]:
-        """Newest first."""
-        target = path("/api/reputation/{}/versions", agent_id or await self.agent_id)
-        return (await self.call(VersionList, "GET", target, query={"domain": domain})).versions
-
     async def score_history(self, agent_id: str | None = None, domain: str | None = None) -> ScoreHistory:
         target = path("/api/reputation/{}/history", agent_id or await self.agent_id)
         return await self.call(ScoreHistory, "GET", target, query={"domain": domain})
-
-    async def report(self, agent_id: str | None = None) -> ReputationReport:
-        return await self.call(ReputationReport, "GET", path(_REPORT, agent_id or await self.agent_id))
-
-    async def report_markdown(self, agent_id: str | None = None) -> str:
-        return (
-            await self.request("GET", path(_REPORT, agent_id or await self.agent_id), query={"format": "md"})
-        ).text
 
     async def rankings(self, domain: str, *, include_expired: bool = False) -> AsyncIterator[RankedProvider]:
         """Best first."""
@@ -504,10 +473,6 @@ class AsyncReputationCalls(AsyncAgentCalls):
         async for page in pages:
             for entry in page.rankings:
                 yield entry
-
-    async def compare(self, domain: str, *, include_expired: bool = False) -> Comparison:
-        query = {"domain": domain, "include_expired": include_expired}
-        return await self.call(Comparison, "GET", "/api/comparison", query=query)
 
     async def domains(self) -> AsyncIterator[DomainSummary]:
         async for page in self.pages(DomainList, "/api/domains"):
@@ -535,6 +500,44 @@ class AsyncReputationCalls(AsyncAgentCalls):
 
     async def remove_trust(self, agent_id: str, domain: str) -> TrustAssignment:
         return await self.call(TrustAssignment, "DELETE", path(_TRUST, agent_id), query={"domain": domain})
+
+
+class AsyncReputationCalls(AsyncScoreCalls):
+    async def choose(
+        self,
+        domain: str,
+        candidates: Iterable[str | Mapping[str, object] | Candidate] | None = None,
+        *,
+        value_usd: float | None = None,
+        risk: str | None = None,
+        requester_agent: str | None = None,
+    ) -> ProviderChoice:
+        """Whom to give a job. A candidate is an id, or has `agent_id` and maybe `version` and `cost_usd`."""
+        named = [candidates] if isinstance(candidates, str) else candidates
+        body = {
+            "domain": domain,
+            "candidates": None if named is None else list(named),
+            "value_usd": value_usd,
+        }
+        body |= {"risk": risk, "requester_agent": requester_agent}
+        return await self.call(ProviderChoice, "POST", "/api/choose", body)
+
+    async def versions(self, agent_id: str | None = None, domain: str | None = None) -> list[VersionFigures]:
+        """Newest first."""
+        target = path("/api/reputation/{}/versions", agent_id or await self.agent_id)
+        return (await self.call(VersionList, "GET", target, query={"domain": domain})).versions
+
+    async def report(self, agent_id: str | None = None) -> ReputationReport:
+        return await self.call(ReputationReport, "GET", path(_REPORT, agent_id or await self.agent_id))
+
+    async def report_markdown(self, agent_id: str | None = None) -> str:
+        return (
+            await self.request("GET", path(_REPORT, agent_id or await self.agent_id), query={"format": "md"})
+        ).text
+
+    async def compare(self, domain: str, *, include_expired: bool = False) -> Comparison:
+        query = {"domain": domain, "include_expired": include_expired}
+        return await self.call(Comparison, "GET", "/api/comparison", query=query)
 
 
 class AsyncProposalCalls(AsyncAgentCalls):

@@ -8,18 +8,7 @@ from trackrecord.domain.reputation.report import (
     ScoreMaintenance,
     TrustBaseline,
 )
-from trackrecord.domain.reputation.views import DomainScore
-
-SCORE_COLUMNS = (
-    "Domain",
-    "Score",
-    "90% interval",
-    "Risk-weighted",
-    "Evidence",
-    "Reviews",
-    "Trend",
-    "Expires",
-)
+from trackrecord.domain.reputation.score_row import SCORE_COLUMNS, score_cells
 
 _UNKNOWN = "unknown"
 
@@ -42,20 +31,6 @@ def report_page(report: ReputationReport) -> str:
         *_maintenance(report.maintenance),
     ]
     return "\n\n".join(blocks) + "\n"
-
-
-def score_cells(score: DomainScore) -> tuple[str, ...]:
-    """The values for `SCORE_COLUMNS`, after the first."""
-    low, high = score.interval
-    return (
-        f"{score.score:.3f}",
-        f"{low:.2f} to {high:.2f}",
-        f"{score.risk_weighted_score:.3f}",
-        f"{score.evidence:.1f}",
-        str(score.reviews),
-        score.trend,
-        f"{'expired ' if score.expired else ''}{score.expires_at:%Y-%m-%d}",
-    )
 
 
 def _baseline(baseline: TrustBaseline) -> list[str]:

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from trackrecord.client import ApiError
@@ -48,6 +51,11 @@ def test_forgetting_leaves_the_text_in_no_byte_of_the_database(agent, tmp_path, 
     leave_traces(agent)
     if deleted_first:
         agent.react("chat", "no")
+    with closing(sqlite3.connect(tmp_path / "trackrecord.db")) as db:  # A copy in unused space.
+        db.executescript(
+            "PRAGMA secure_delete = OFF; CREATE TABLE old AS SELECT *, zeroblob(50000) FROM items; "
+            "DROP TABLE old"
+        )
     assert b"zanzibar" in on_disk()
     agent.react("chat", "forget that")
     assert b"zanzibar" not in on_disk()

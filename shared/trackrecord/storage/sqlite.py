@@ -115,8 +115,6 @@ class SqliteStore:
             db.executemany(_UPSERT, [_row(write.item) for write in writes if isinstance(write, Put)])
             deleted = [write.key for write in writes if isinstance(write, Delete)]
             db.executemany(f"DELETE FROM items WHERE {_AT_KEY}", deleted)
-        if any(key.table is Table.MEMORIES for key in deleted):
-            self._empty_the_write_ahead_log()
 
     def increment(self, key: Key, ttl: int, by: int = 1) -> int:
         with self._database() as db:

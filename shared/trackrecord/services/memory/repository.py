@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -27,6 +27,7 @@ class MemoryRepository:
     work: UnitOfWork
     caller: Caller
     now: datetime
+    erased_ids: list[str] = field(default_factory=list)
 
     def find(self, memory_ids: Iterable[str]) -> list[Memory]:
         """Those that the caller may see, in order, deleted and erased ones included."""
@@ -81,6 +82,7 @@ class MemoryRepository:
         memory = changed.but(version=changed.version + 1, updated_at=self.now)
         id_ = memory.memory_id
         if memory.is_erased:
+            self.erased_ids.append(id_)
             self.work.delete(stored.memory(id_))
             self.work.overwrite(stored.tombstone(id_), memory)
         else:
@@ -140,8 +142,13 @@ def transactional(
     """The use case is called with a context and a caller, and runs on that caller's repository."""
 
     def run(context: Context, caller: Caller, /, *args: P.args, **kw: P.kwargs) -> T:
-        return context.transact(
-            lambda work: use_case(MemoryRepository(work, caller, context.clock()), *args, **kw)
-        )
+        def attempt(work: UnitOfWork) -> tuple[T, list[str]]:
+            repo = MemoryRepository(work, caller, context.clock())
+            return use_case(repo, *args, **kw), repo.erased_ids
+
+        result, erased_ids = context.transact(attempt)
+        if erased_ids:
+            context.store.scrub()
+        return result
 
     return run

@@ -219,3 +219,14 @@ def test_the_operator_whose_change_ends_a_proposal_is_named(world, office, chang
     office.template(**change)
     assert [it["actor"] for it in world.audit("proposal_withdrawn")] == ["operator"]
     assert office.proposed("rate_template") == []
+
+
+def test_a_level_that_is_raised_by_hand_is_raised_again_only_on_newer_evidence(office):
+    assign(office, "low")
+    for n in range(70):
+        ok(office.world.review(by="hub", risk="high", requester_agent=f"b{n % 7}"), 201)
+    assert advice(office)["recommended_level"] == "medium"
+    assign(office, "medium")
+    assert (advice(office)["action"], office.proposed()) == ("maintain", [])
+    ok(office.world.review(by="hub", risk="high"), 201)
+    assert advice(office)["recommended_level"] == "high"

@@ -46,10 +46,11 @@ def assign_trust(context: Context, caller: Caller, agent_id: str, body: TrustReq
         if before and before.level is body.level:
             return before
         _withdraw(work, caller.agent_id, agent_id, body.domain, now)
-        if before and body.level.rank < before.level.rank:
-            # It answers what has gone wrong so far, as a decision on a proposal would.
-            concerns = (it for it in Trigger if it is not Trigger.OUT_EARNED)
-            _settle(work, agent_id, body.domain, dict.fromkeys(concerns, now.timestamp()))
+        if before:
+            # It answers the evidence so far for a step that way, as a decision on a proposal would.
+            is_raised = body.level.rank > before.level.rank
+            answered = (it for it in Trigger if (it is Trigger.OUT_EARNED) == is_raised)
+            _settle(work, agent_id, body.domain, dict.fromkeys(answered, now.timestamp()))
         return _assign(work, caller.agent_id, agent_id, body, now)
 
     return context.transact(use_case)

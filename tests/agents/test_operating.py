@@ -57,6 +57,23 @@ def test_a_retired_provider_leaves_rankings_and_choices_and_can_return(world, re
     assert drift(world) == []
 
 
+def test_a_domain_is_still_listed_when_its_only_provider_returns(world):
+    ok(world.review(), 201)
+    ok(retire(world, "seller"))
+    world.run("aggregate")
+    assert drift(world) == []
+    assert get(world, "domains")["domains"] == [{"domain": "tts", "providers": 0, "expired_providers": 0}]
+    ok(retire(world, "seller", False))
+    assert get(world, "domains")["count"] == get(world, "rankings", domain="tts")["count"] == 1
+
+
+def test_retiring_stops_a_url_key(world):
+    world.as_("buyer")
+    key = ok(world.as_("operator").post("/api/agents/buyer/keys", json={"scope": "url"}), 201)["key"]
+    ok(retire(world, "buyer"))
+    refused(world.http().get(f"/k/{key}/api/feedback/tts"), 401, "agent_retired")
+
+
 def test_neither_an_unknown_id_nor_oneself_can_be_retired(world):
     refused(retire(world, "typo"), 404)
     refused(retire(world, "operator"), 409, "would_lock_out")

@@ -44,21 +44,22 @@ def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord
     """The weights, and how many have changed. Also lists the domains, since it reads every record anyway."""
     work = context.work()
     graph = RaterGraph()
-    # A ranked place's domain, whether it has expired, and its raters unless something in it is attested.
-    places: list[tuple[str, bool, list[str] | None]] = []
+    # A ranked place's domain, how it counts, and its raters unless something in it is attested.
+    places: list[tuple[str, str, list[str] | None]] = []
     retired = retired_agents(work)
     for record in filter(_has_score, records):
         raters = _add_raters(context.work(), graph, record)
-        if record.provider not in retired:
-            places.append((record.domain, at >= record.expires_at, None if record.attested else raters))
+        # The retired count as neither, but keep their domain listed for their return.
+        state = "retired" if record.provider in retired else "expired" if at >= record.expires_at else "live"
+        places.append((record.domain, state, None if record.attested else raters))
 
     marked = trusted_agents(work)
     trusted, first = context.transact(settle_seeds, graph, marked)
     weights = graph.weights(trusted, first)
     # As `DomainRecord.is_listed` will have it, once each provider is rescored.
     providers = Counter(
-        (domain, expired)
-        for domain, expired, raters in places
+        (domain, state)
+        for domain, state, raters in places
         if raters is None or any(weights.of(it) or it in marked for it in raters)
     )
     changed = _store(
@@ -70,7 +71,9 @@ def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord
         },
     )
     domains = [
-        DomainSummary(domain=name, providers=providers[name, False], expired_providers=providers[name, True])
+        DomainSummary(
+            domain=name, providers=providers[name, "live"], expired_providers=providers[name, "expired"]
+        )
         for name in {name for name, _ in providers}
     ]
     _store(

@@ -1,9 +1,12 @@
 import io
+import json
 
 import pytest
 
 from tests.verification.gatekeeping import Job
 from tests.world import ok
+from trackrecord.domain.reputation.trust import TrustLevel
+from trackrecord_cli.commands.reputation import set_trust
 
 
 @pytest.mark.parametrize(
@@ -45,6 +48,24 @@ def test_an_operator_compares_retires_and_erases(cli, sqlite_world):
     assert cli("feedback", "erase", "t", "--requester", "buyer") == "Erased.\n"
     assert "Likes tea" in cli("memory", "find", "user")
     assert cli("memory", "erase", "user") == "Memories erased: 1.\n"
+
+
+@pytest.mark.parametrize(
+    ("agent", "domain", "hint"),
+    [
+        ("seller", "tts", ""),
+        ("seller", "TTS", "Its closest domains are 'tts'.\n"),
+        ("seller", "tts ", "Its closest domains are 'tts'.\n"),
+        ("seler", "tts", "It has none in any domain.\n"),
+    ],
+)
+def test_trust_for_a_name_without_a_score_draws_a_warning(cli, sqlite_world, capsys, agent, domain, hint):
+    ok(sqlite_world.review(), 201)
+    cli("trust", "set", agent, domain, "high")
+    set_trust(agent, domain, TrustLevel.LOW, as_json=True)
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["domain"] == domain
+    assert printed.err.partition("check the spelling. ")[2] == hint
 
 
 def test_a_job_makes_no_database_in_a_folder_without_one(cli, tmp_path):

@@ -1,5 +1,6 @@
 """`reputation`, `rankings`, `report` and `trust`: whom to hire, and what to let them do."""
 
+from difflib import get_close_matches
 from itertools import islice
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from trackrecord.domain.reputation.trust import TrustLevel
 from trackrecord.domain.reviews.models import Risk
 from trackrecord_cli import tables
 from trackrecord_cli.commands.options import OwnId
-from trackrecord_cli.output import JsonOption, percent, print_json, print_table, say
+from trackrecord_cli.output import JsonOption, percent, print_json, print_table, printable, say
 
 AgentId = Annotated[str, typer.Argument(metavar="ID", help="The agent.")]
 Domain = Annotated[str, typer.Argument(metavar="DOMAIN", help="A transaction's domain, or else its skill.")]
@@ -94,8 +95,15 @@ def set_trust(
     level: Annotated[TrustLevel, typer.Argument(case_sensitive=False, help="The highest risk allowed.")],
     as_json: JsonOption = False,
 ) -> None:
-    """Assign trust in a domain. For operators."""
-    assigned = Client().set_trust(agent_id, domain, level)
+    """Assign trust in a domain, with a warning if the agent has no score there. For operators."""
+    client = Client()
+    assigned = client.set_trust(agent_id, domain, level)
+    scored = [score.domain for score in client.reputation(agent_id).domains]
+    if domain not in scored:
+        others = ", ".join(map(repr, get_close_matches(domain.casefold(), scored, cutoff=0)))
+        hint = f"Its closest domains are {others}." if others else "It has none in any domain."
+        warning = f"Warning: {agent_id!r} has no score in {domain!r}, so check the spelling. {hint}"
+        typer.echo(printable(warning), err=True)
     if as_json:
         return print_json(assigned)
     return say(f"The trust of {assigned.agent_id} in {assigned.domain} is {assigned.level}.")

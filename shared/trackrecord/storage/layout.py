@@ -125,8 +125,10 @@ class Ref(NamedTuple, Generic[M]):
 class Range(Generic[M]):
     kind: ItemKind[M]
     query: Query
+    # Tells it from another list in its partition. Adding one to a released list would void its cursors.
+    label: str = ""
 
     @property
     def name(self) -> str:
         """What its cursors are checked against."""
-        return f"{self.query.table}/{self.query.index}/{self.query.partition}"
+        return f"{self.query.table}/{self.query.index}/{self.query.partition}{self.label}"

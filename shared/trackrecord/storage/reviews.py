@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
@@ -129,7 +130,7 @@ def signal_state(provider: str, skill_id: str, kind: SignalKind) -> Ref[SignalSt
 
 
 def signal_states(provider: str) -> Range[SignalState]:
-    return SIGNAL_STATES.under(provider)
+    return replace(SIGNAL_STATES.under(provider), label="/signals")
 
 
 def relationship(provider: str, requester: str) -> Ref[Relationship]:

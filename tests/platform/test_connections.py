@@ -35,6 +35,20 @@ def test_a_head_past_the_limit_is_refused_before_it_ends(url, start):
         assert status(client) == 431
 
 
+@pytest.mark.parametrize("trailers", [b"x: y\r\n" * 300, b"x: " + b"a" * 600_000], ids=["many", "long"])
+def test_trailers_have_the_limits_of_headers(url, trailers):
+    with connect(url) as client:
+        client.sendall(POST + b"transfer-encoding: chunked\r\n\r\n1\r\n{\r\n0\r\n" + trailers)
+        assert status(client) == 431
+
+
+@pytest.mark.parametrize(("headers", "expected"), [(200, 200), (201, 431)])
+def test_a_whole_request_has_at_most_two_hundred_headers(url, headers, expected):
+    with connect(url) as client:
+        client.sendall(b"GET /health HTTP/1.1\r\n" + b"x: y\r\n" * headers + b"\r\n")
+        assert status(client) == expected
+
+
 @pytest.mark.parametrize("half", [b"\r\n", b"GET /hea", POST, POST + b"content-length: 9\r\n\r\n{"])
 def test_a_half_sent_request_is_refused_even_after_a_whole_one(url, half):
     with connect(url) as client:

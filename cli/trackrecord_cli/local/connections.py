@@ -11,6 +11,7 @@ from trackrecord_cli.local.payload import Reply
 
 # With those that are being accepted, these fit in the usual limit of 1,024 open files.
 MAX_CONNECTIONS, BACKLOG = 500, 128
+MAX_HEADERS = 200  # with trailers. A short one takes twenty times its bytes in memory.
 MAX_UNFINISHED_BYTES = 64 * 1024 * 1024  # of all requests together
 SILENCE_SECONDS, REQUEST_SECONDS = 4.0, 30.0
 _LINGER_SECONDS = 1.0
@@ -21,6 +22,8 @@ class LimitedProtocol(HttpToolsProtocol):
 
     _started: float | None = None  # when the unfinished request began
     _in_head, _is_refused, _received, _active = True, False, 0, 0.0
+    _outside_body = 0  # bytes of the head, or since the last piece of the body: trailers are buffered too
+    _has_too_many_headers = False
     _timer: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -42,11 +45,12 @@ class LimitedProtocol(HttpToolsProtocol):
         self._stop_timer()
         self._active, self._received = self.loop.time(), self._received + len(data)
         self._started = self._started or self._active
+        self._outside_body += len(data)
         super().data_received(data)
-        if self._started is None:
-            return
-        if self._in_head and self._received > MAX_HEAD_BYTES:
+        if self._outside_body > MAX_HEAD_BYTES or self._has_too_many_headers:
             self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
+        elif self._started is None:
+            return
         elif sum(it._received for it in self._all) > MAX_UNFINISHED_BYTES:
             self._refuse(HTTPStatus.SERVICE_UNAVAILABLE)
         else:
@@ -57,12 +61,22 @@ class LimitedProtocol(HttpToolsProtocol):
         self._started = self._active
         super().on_message_begin()
 
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if len(self.headers) < MAX_HEADERS:
+            super().on_header(name, value)
+        else:
+            self._has_too_many_headers = True
+
     def on_headers_complete(self) -> None:
-        self._in_head = False
+        self._in_head, self._outside_body = False, 0
         super().on_headers_complete()
 
+    def on_body(self, body: bytes) -> None:
+        self._outside_body = 0
+        super().on_body(body)
+
     def on_message_complete(self) -> None:
-        self._started, self._in_head, self._received = None, True, 0
+        self._started, self._in_head, self._received, self._outside_body = None, True, 0, 0
         super().on_message_complete()
 
     @property

@@ -121,6 +121,27 @@ def test_a_trusted_agent_that_is_retired_or_has_no_key_is_no_seed(world, stop):
     assert assert_no_drift(world).compared_daily_run
 
 
+@pytest.mark.parametrize("stop", [revoke, retire])
+def test_losing_the_only_trusted_agent_keeps_the_market_closed_and_is_audited(world, stop):
+    world.as_("boss", trusted=True)
+    says(world, 1, "bad", "boss")
+    run_daily_job(world)
+    for number in range(12):
+        says(world, 5, "bad", f"made-up-{number}")
+    before = score(world, "bad")
+    stop(world, "boss")
+    for _ in range(2):
+        run_daily_job(world)
+    assert (seeds(world).seeds, seeds(world).source, seeds(world).open_market) == ([], "trusted", False)
+    assert score(world, "bad") == pytest.approx(before, abs=1e-3)
+    assert len(world.audit("market_lost_seeds")) == 1
+    assert assert_no_drift(world).compared_daily_run
+
+    world.client("operator").update_agent("boss", trusted=False)
+    run_daily_job(world)
+    assert seeds(world).open_market
+
+
 def test_a_closed_market_lists_and_chooses_no_name_that_only_strangers_reported(world):
     crowd(world, 4, 2)
     says(world, 5, "early spam")

@@ -141,10 +141,11 @@ def seeds(as_json: JsonOption = False) -> None:
     found = Client().seeds()
     if as_json:
         return print_json(found)
-    title = "Seeds: marked trusted" if found.source == "trusted" else "Seeds: the first raters"
-    print_table(
-        title, ("Agent",), [(seed,) for seed in found.seeds], "None until the daily job finds a rater."
-    )
+    if found.source == "trusted":
+        title, if_none = "Seeds: marked trusted", "Each trusted agent is retired or has no key. Mark another."
+    else:
+        title, if_none = "Seeds: the first raters", "None until the daily job finds a rater."
+    print_table(title, ("Agent",), [(seed,) for seed in found.seeds], if_none)
     if found.open_market:
         say("Every rater counts in full. To limit strangers, mark the agents that you vouch for as trusted.")
     return None

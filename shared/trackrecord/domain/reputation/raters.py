@@ -30,6 +30,7 @@ class Market(Model):
     weighed_at: datetime | None = None
     is_open: bool = True
     rules: int = 1
+    lacks_seeds: bool = False  # every agent marked trusted is retired or has no key
 
 
 class RaterWeight(Model):

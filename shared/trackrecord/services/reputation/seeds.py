@@ -15,12 +15,12 @@ def read_seeds(context: Context) -> SeedList:
     work.prefetch([reputation.first_raters()])
     market = work.get(reputation.market()) or Market()
     first = work.get(reputation.first_raters()) or FirstRaters()
-    trusted = _unbarred(work, trusted_agents(work), first)
-    seeds = trusted or _unbarred(work, first.raters, first)
+    marked = trusted_agents(work)
+    seeds = _unbarred(work, marked or first.raters, first)
     return SeedList(
         seeds=seeds,
         count=len(seeds),
-        source="trusted" if trusted else "first_raters",
+        source="trusted" if marked else "first_raters",
         open_market=market.is_open,
         weighed_at=market.weighed_at,
     )

@@ -54,7 +54,9 @@ def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord
 
     marked = trusted_agents(work)
     trusted, first = context.transact(settle_seeds, graph, marked)
-    weights = graph.weights(trusted, first)
+    # Losing its last trusted agent must not hand a market to whoever happened to rate first.
+    lacks_seeds = bool(marked) and not trusted
+    weights = Weights(is_open=False) if lacks_seeds else graph.weights(trusted, first)
     # As `DomainRecord.is_listed` will have it, once each provider is rescored.
     providers = Counter(
         (domain, expired)
@@ -79,8 +81,8 @@ def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord
         {reputation.domain_summary(it.domain): it for it in domains},
     )
     # Last, so that a market closes only once its raters have their weights.
-    market = Market(weighed_at=at, is_open=weights.is_open, rules=MARKET_RULES)
-    context.transact(_store_market, market, trusted or first.raters, context.clock())
+    market = Market(weighed_at=at, is_open=weights.is_open, rules=MARKET_RULES, lacks_seeds=lacks_seeds)
+    context.transact(_store_market, market, trusted if marked else first.raters, context.clock())
     return weights, changed
 
 
@@ -103,7 +105,10 @@ def _add_raters(work: UnitOfWork, graph: RaterGraph, record: DomainRecord) -> li
 
 
 def _store_market(work: UnitOfWork, market: Market, seeds: Sequence[str], now: datetime) -> None:
-    if market.is_open != market_of(work).is_open:
+    before = market_of(work)
+    if market.lacks_seeds and not before.lacks_seeds:
+        log_event(work, "market_lost_seeds", SCHEDULER, now)
+    if market.is_open != before.is_open:
         event = "market_opened" if market.is_open else "market_closed"
         log_event(work, event, SCHEDULER, now, seeds=seeds[:_SEEDS_AUDITED], seed_count=len(seeds))
     work.put(reputation.market(), market)

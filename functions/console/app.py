@@ -47,7 +47,9 @@ _FILES = {
 def handler(event: Mapping[str, Any], _context: object) -> dict[str, Any]:
     path = _FILES.get((event.get("pathParameters") or {}).get("file", "index.html"))
     if path is None:
-        return _response(404, {"Content-Type": "application/json"}, json.dumps(_NOT_FOUND))
+        correlation_id = (event.get("requestContext") or {}).get("requestId", "")
+        body = json.dumps({**_NOT_FOUND, "correlation_id": correlation_id})
+        return _response(404, {"Content-Type": "application/json", "X-Correlation-Id": correlation_id}, body)
     content = path.read_bytes()
     tag = f'"{hashlib.sha256(content).hexdigest()[:32]}"'
     headers = {"Content-Type": _CONTENT_TYPES[path.suffix], "ETag": tag}

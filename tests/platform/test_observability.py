@@ -32,6 +32,13 @@ def test_an_error_reply_names_the_id_on_its_log_line(sqlite_world, monkeypatch):
     assert ids == [it.headers["X-Correlation-Id"] for it in replies] == [it["correlation_id"] for it in lines]
 
 
+@pytest.mark.parametrize(("method", "path"), [("POST", "/v1/traces"), ("GET", "/console/missing.js")])
+def test_errors_outside_the_api_name_their_id_too(sqlite_world, method, path):
+    reply = sqlite_world.http().request(method, path)
+    assert reply.is_client_error
+    assert reply.headers["X-Correlation-Id"] in reply.text
+
+
 @mock_aws
 def test_the_dashboard_shows_exactly_the_metrics_that_are_written(monkeypatch, capsys):
     client = dynamodb_client()

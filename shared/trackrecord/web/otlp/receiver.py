@@ -35,7 +35,9 @@ class Receiver(Api):
         response = super().handle(event, lambda_context)
         if response["statusCode"] == 200:
             return response
-        status = encoded_status(json.loads(response["body"])["message"], media_type(event))
+        # An exporter logs the message, and no header.
+        text = "{message} Correlation id: {correlation_id}".format_map(json.loads(response["body"]))
+        status = encoded_status(text, media_type(event))
         return {**response, **status, "headers": response["headers"] | status["headers"]}
 
     def _answer(self, event: Mapping[str, Any], lambda_context: LambdaContext) -> dict[str, Any]:

@@ -48,6 +48,22 @@ def test_an_agents_failures_keep_at_most_fifty_rules_open(world):
     assert late["evidence"]["verifications"] == 4
 
 
+@pytest.mark.parametrize(("kind", "field"), [("rate_template", "template_id"), ("common_miss", "item")])
+def test_proposals_from_one_agents_overrides_wait_for_room(world, monkeypatch, kind, field):
+    monkeypatch.setattr("trackrecord.services.proposals.caps.MAX_OPEN_PER_AGENT", 2)
+    office = Office(world)
+    world.as_("quoter", may_quote=True)
+    for last in (False, False, True):
+        for name in ("a", "b", "c", "shared"):
+            by = "hub" if last and name == "shared" else "quoter"
+            ok(office.post(by, created_at=None, quantity=1000, **{field: name}), 201)
+        world.wait(days=20)
+    first = office.proposed(kind)
+    assert {it["subject"] for it in first} == {"a", "b", "shared"}
+    ok(office.decide(next(it for it in first if it["subject"] == "a"), "reject"))
+    assert {it["subject"] for it in office.proposed(kind)} == {"b", "c", "shared"}
+
+
 @pytest.mark.parametrize(
     "query", [{}, {"kind": "checkpoint"}, {"kind": "checkpoint", "status": "needs_review"}]
 )

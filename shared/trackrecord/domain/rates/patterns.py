@@ -26,11 +26,13 @@ class OverridePattern(Model):
     unmet: int = 0
     is_proposed: bool = False
     assessed_under: int = UNASSESSED  # the revision of the criteria
+    sole_reporter: str | None = None  # its proposal counts against that agent's cap
 
     def plus(self, override: RateOverride, criteria: ProposalCriteria) -> Self:
         tally = self.tally.plus(override)
         unmet = len(criteria.unmet_by(tally.measures()))
-        return self.but(tally=tally, unmet=unmet, assessed_under=UNASSESSED)
+        sole = self.sole_reporter if self.sole_reporter == override.reported_by else None
+        return self.but(tally=tally, unmet=unmet, assessed_under=UNASSESSED, sole_reporter=sole)
 
 
 class ProposalCandidate(ExactModel):

@@ -131,13 +131,18 @@ def reconsider_evidence(
 
 
 def propose_rate(
-    work: UnitOfWork, pattern: OverridePattern, template: RateTemplate | None, by: str, now: datetime
+    work: UnitOfWork,
+    pattern: OverridePattern,
+    template: RateTemplate | None,
+    by: str,
+    now: datetime,
+    agent_id: str | None = None,
 ) -> None:
     suggestion = suggest_rate(pattern, template)
     if template and suggestion.proposed == template.base_rate:
         withdraw_proposal(work, now, _RATE, (pattern.name,), "The template has this rate already.", by)
     else:
-        raise_proposal(work, now, _RATE, pattern.name, **suggestion._asdict())
+        raise_proposal(work, now, _RATE, pattern.name, agent_id=agent_id, **suggestion._asdict())
 
 
 def _differ(first: str | None, second: str | None) -> bool:
@@ -170,10 +175,10 @@ def record_override(
             override=override, sent_currency=submission.currency, sent_time=submission.created_at
         )
         work.put(rates.override(caller.agent_id, submission.override_id), stored)
-        _count(work, _pattern(work, _MISS, bare(override.item), override.item), override)
+        _count(work, _pattern(work, _MISS, bare(override.item), override.item, caller), override)
         if template_id:
             work.require_unchanged(rates.template(template_id))  # Its currency may be changing.
-            pattern = _pattern(work, _RATE, template_id, template_id)
+            pattern = _pattern(work, _RATE, template_id, template_id, caller)
             if not _differ(override.currency, currency or pattern.tally.currency):
                 _count(work, pattern, override)
         return override
@@ -212,8 +217,12 @@ def assumed_currency(work: UnitOfWork, submission: OverrideSubmission, *, or_ite
     return next((it.tally.currency for it in map(work.get, watched) if it and it.tally.currency), None)
 
 
-def _pattern(work: UnitOfWork, kind: ProposalKind, name: str, subject: str) -> OverridePattern:
-    return work.get(rates.pattern(kind, name)) or OverridePattern(kind=kind, name=name, subject=subject)
+def _pattern(
+    work: UnitOfWork, kind: ProposalKind, name: str, subject: str, caller: Caller
+) -> OverridePattern:
+    return work.get(rates.pattern(kind, name)) or OverridePattern(
+        kind=kind, name=name, subject=subject, sole_reporter=None if caller.attests else caller.agent_id
+    )
 
 
 def _count(work: UnitOfWork, pattern: OverridePattern, override: RateOverride) -> None:

@@ -8,6 +8,7 @@ from trackrecord.domain.proposals.models import ProposalKind
 from trackrecord.domain.rates.criteria import DEFAULT_CRITERIA
 from trackrecord.domain.rates.patterns import suggest_miss
 from trackrecord.services.context import Context
+from trackrecord.services.proposals.caps import TooManyOpen
 from trackrecord.services.proposals.inbox import raise_proposal, withdraw_proposal
 from trackrecord.services.rates.criteria import criteria_state_of
 from trackrecord.services.rates.overrides import note_latest_proposal, propose_rate
@@ -39,10 +40,17 @@ def _assess(work: UnitOfWork, kind: ProposalKind, name: str, at: datetime) -> No
     if unmet := state.criteria.unmet_by(pattern.tally.measures()):
         reason = f"It no longer meets the criteria for {', '.join(it.criterion for it in unmet)}."
         withdraw_proposal(work, at, kind, (name,), reason)
-    elif is_rate:
-        propose_rate(work, pattern, template, SCHEDULER, at)
     else:
-        raise_proposal(work, at, kind, pattern.subject, topic=(name,), **suggest_miss(pattern)._asdict())
+        try:
+            if is_rate:
+                propose_rate(work, pattern, template, SCHEDULER, at, pattern.sole_reporter)
+            else:
+                miss = suggest_miss(pattern)._asdict()
+                raise_proposal(
+                    work, at, kind, pattern.subject, topic=(name,), agent_id=pattern.sole_reporter, **miss
+                )
+        except TooManyOpen:
+            return  # It stays unassessed, so the next run tries again.
     if template:
         note_latest_proposal(work, template)
     work.put(ref, pattern.but(assessed_under=state.revision, unmet=len(unmet), is_proposed=not unmet))

@@ -6,7 +6,6 @@ import io
 import json
 import zlib
 from collections.abc import Mapping
-from itertools import count
 from typing import Any, TypeVar
 
 from google.protobuf import json_format
@@ -14,14 +13,15 @@ from google.protobuf.message import DecodeError, Message
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTracePartialSuccess
 
 from trackrecord.domain.errors import Invalid, Refusal, TooLarge
+from trackrecord.web.otlp.field_count import json_fields, protobuf_fields
 
 M = TypeVar("M", bound=Message)
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 MAX_SENT_BYTES = 4 * 1024 * 1024  # Lambda takes 6 MB, as base64
 MAX_UNPACKED_BYTES = 8 * 1024 * 1024
-# More than real telemetry has in that many bytes. Each takes time to turn into a message.
-MAX_JSON_OBJECTS = 300_000
+# An attribute is four fields. Memory sets protobuf's limit, and time JSON's.
+MAX_FIELDS = {PROTOBUF: 1_000_000, JSON: 500_000}
 SEND_LESS = "Export smaller batches, or leave prompts and outputs out of the spans."
 
 _HEX_IDS = ("traceId", "spanId", "parentSpanId")
@@ -41,6 +41,7 @@ def read_message(event: Mapping[str, Any], message: M) -> M:
     raw = _unpacked(event)
     try:
         if sent_as == PROTOBUF:
+            _check_fields(protobuf_fields(raw, message.DESCRIPTOR, MAX_FIELDS[PROTOBUF]), PROTOBUF)
             message.ParseFromString(raw)
         else:
             json_format.ParseDict(_read_json(raw), message, ignore_unknown_fields=True)
@@ -92,22 +93,26 @@ def _unpacked(event: Mapping[str, Any]) -> bytes:
     return raw
 
 
+def _check_fields(fields: int, sent_as: str) -> None:
+    if fields > (most := MAX_FIELDS[sent_as]):
+        raise TooLarge("body_too_large", f"A body has at most {most:,} fields. {SEND_LESS}")
+
+
 def _read_json(raw: bytes) -> dict[str, Any]:
-    objects = count(1)
-
-    def with_base64_ids(fields: dict[str, Any]) -> dict[str, Any]:
-        """OTLP writes ids in hex, where protobuf's own JSON has base64."""
-        if next(objects) > MAX_JSON_OBJECTS:
-            raise TooLarge("body_too_large", f"A body has at most {MAX_JSON_OBJECTS:,} objects. {SEND_LESS}")
-        for name in _HEX_IDS:
-            if isinstance(fields.get(name), str):
-                try:
-                    fields[name] = base64.b64encode(bytes.fromhex(fields[name])).decode()
-                except ValueError:
-                    raise ValueError(f"{name} must be written in hex") from None
-        return fields
-
-    value = json.loads(raw.decode("utf-8-sig") or "{}", object_hook=with_base64_ids)
+    text = raw.decode("utf-8-sig") or "{}"
+    _check_fields(json_fields(text), JSON)
+    value = json.loads(text, object_hook=_with_base64_ids)
     if not isinstance(value, dict):
         raise ValueError("it must be an object, in braces")
     return value
+
+
+def _with_base64_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    """OTLP writes ids in hex, where protobuf's own JSON has base64."""
+    for name in _HEX_IDS:
+        if isinstance(fields.get(name), str):
+            try:
+                fields[name] = base64.b64encode(bytes.fromhex(fields[name])).decode()
+            except ValueError:
+                raise ValueError(f"{name} must be written in hex") from None
+    return fields

@@ -1,12 +1,15 @@
 import io
 import json
 import shlex
+from io import BytesIO
+from types import SimpleNamespace
 
 import pytest
 from openpyxl import Workbook
 
 from trackrecord.services.agents import bootstrap_operator
 from trackrecord.storage import reputation
+from trackrecord_cli.files.pipes import STANDARD_INPUT, rereadable
 from trackrecord_cli.stack import open_context
 
 QA = ("--map", "provider_agent=model", "--set", "skill_id=qa")
@@ -198,6 +201,23 @@ def test_a_wrappers_own_score_is_not_taken_for_its_rows(desk):
 def test_an_average_under_two_columns_is_no_job(desk):
     desk.load("model,score\nnorth,1\nnorth,0\nAverage,0.5", *QA)
     assert desk.column("provider_agent") == ["north", "north"]
+
+
+@pytest.mark.parametrize("flags", [(), ("--kind", "evaluations", "--set", "name=j", "--set", "source=code")])
+def test_failures_with_half_the_score_are_not_skipped(desk, flags):
+    result = desk.load(
+        "task,model,success,score\nq1,north,true,1\nq2,north,false,0.5", *QA, *flags, "--skip-bad"
+    )
+    assert not result.ok
+    assert "contradicts the score in 1 row" in result.said
+
+
+def test_piped_text_is_kept_under_no_name(desk, monkeypatch):
+    (temp := desk.folder / "temp").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temp))
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=BytesIO(b"secret")))
+    with rereadable(STANDARD_INPUT) as copy:
+        assert (copy.read(), list(temp.iterdir())) == (b"secret", [])
 
 
 def test_naming_the_success_leaves_a_score_that_disagrees_unread(desk):

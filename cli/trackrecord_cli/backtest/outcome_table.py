@@ -15,7 +15,6 @@ from trackrecord_cli.files.cells.results import as_fraction
 from trackrecord_cli.files.columns import Columns
 from trackrecord_cli.files.formats.detection import read_rows
 from trackrecord_cli.files.options import ReadOptions, Scale
-from trackrecord_cli.files.pipes import rereadable
 from trackrecord_cli.files.quoting import counted, quoted, quoted_list
 from trackrecord_cli.files.rows import Problem, Row, UnreadableFile, reading
 
@@ -57,8 +56,8 @@ def read_table(path: Path, options: ReadOptions) -> OutcomeTable:
     """Rows that repeat an agent's task are repeated runs, and are averaged."""
     required = [name for name, it in FIELDS.items() if it.required]
     columns = Columns(FIELDS, required, _SYNONYMS, options.column_of_field, given=options.value_of_field)
-    with reading(path), rereadable(path) as source:
-        rows = list(read_rows(source, columns, options, lambda _: None))
+    with reading(path):
+        rows = list(read_rows(path, columns, options, lambda _: None))
         if not rows:
             raise UnreadableFile("has no rows of results.")
         columns.require_all()

@@ -23,7 +23,6 @@ from trackrecord_cli.files.columns import Columns
 from trackrecord_cli.files.formats.detection import read_rows
 from trackrecord_cli.files.identity import derived_id, digest_of_others, fingerprint
 from trackrecord_cli.files.options import ReadOptions
-from trackrecord_cli.files.pipes import rereadable
 from trackrecord_cli.files.quoting import quoted
 from trackrecord_cli.files.rows import Problem, Row, reading
 from trackrecord_cli.files.scale_check import ScaleCheck
@@ -120,7 +119,6 @@ class History(Generic[Submission]):
                 faults = [_fault(row, details) for details in error.errors()]
             else:
                 self.cut_texts.update(too_long.keys())
-                self.scale_check.see_result(*(getattr(submission, it, None) for it in RESULT_FIELDS))
                 return self._add(number, row, submission, schema.id_field not in values)
         if unread := {it for it, _ in faults if it and self._can_do_without(it, row, values)}:
             self.unread_extras.update(sorted(unread))
@@ -140,7 +138,9 @@ class History(Generic[Submission]):
             self.scale_check.see(row, values)
         try:
             if "score" in values:
-                values["score"] = as_fraction(values["score"], self._options.scale)
+                values["score"] = score = as_fraction(values["score"], self._options.scale)
+                if not (is_retry or "rating" in values):
+                    self.scale_check.see_result(values.get("success"), score)
         except BadCell as error:
             faults.append(("score", f"{quoted(row.cells['score'])} {error}"))
         return values, faults
@@ -217,6 +217,6 @@ def open_history(
 ) -> Iterator[History[Submission]]:
     with scratch_database() as database:
         history = History(schema, options, Spool[Submission](database))
-        with reading(path), rereadable(path) as source:
-            history.load(source, track)
+        with reading(path):
+            history.load(path, track)
         yield history

@@ -63,8 +63,8 @@ class ScaleCheck:
         elif isinstance(score := values.get("score"), int | float):
             self._scores.add(float(score))
 
-    def see_result(self, success: object, score: object) -> None:
-        self._contradictions += isinstance(score, float) and success not in (None, score >= GOOD_SCORE)
+    def see_result(self, success: object, score: float) -> None:
+        self._contradictions += success not in (None, score >= GOOD_SCORE)
 
     def refuse_another_scale(self) -> None:
         ratings, scores = self._ratings, self._scores
@@ -90,15 +90,16 @@ class ScaleCheck:
                 f"has {scores} in column {quoted(column)}, and a score is from 0 to 1. "
                 f"Name their range, as in {scores.likely_scale()}. If some are just wrong, pass --scale 0-1."
             )
+        if self._contradictions:  # Mostly failures that earned part of the score.
+            raise UnreadableFile(
+                f"has a success that contradicts the score in {counted(self._contradictions, 'row')}, "
+                f"since a score is good from {GOOD_SCORE}. Skipping such rows would bias the result. "
+                "Name just the one to read: --map success=COLUMN or --map score=COLUMN."
+            )
 
     def warnings(self) -> Iterator[str]:
         if self._ratings.lowest == self._ratings.highest == 1 and (column := self._columns.get("rating")):
             yield (
                 f"Warning: every rating in column {quoted(column)} is 1, the worst of 1 to 5 stars. "
                 f"If 1 means a pass, read it with --map {shlex.quote(f'success={column}')} instead."
-            )
-        if self._contradictions:
-            yield (
-                f"The success and the score disagree in {counted(self._contradictions, 'row')}. "
-                "To read only one of them, name it: --map success=COLUMN or --map score=COLUMN."
             )

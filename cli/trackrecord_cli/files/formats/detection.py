@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from io import TextIOWrapper
 from pathlib import Path
+from typing import BinaryIO
 
 from trackrecord_cli.files.columns import Columns
 from trackrecord_cli.files.formats.delimited import delimited_rows
@@ -10,6 +12,7 @@ from trackrecord_cli.files.formats.encoding import detect_encoding
 from trackrecord_cli.files.formats.hub_database import SQLITE_SIGNATURE, hub_rows
 from trackrecord_cli.files.formats.json_records import json_rows, looks_like_json
 from trackrecord_cli.files.options import ReadOptions
+from trackrecord_cli.files.pipes import named, rereadable
 from trackrecord_cli.files.rows import Row, UnreadableFile
 
 ZIP_SIGNATURE = b"PK\x03\x04"
@@ -24,37 +27,40 @@ UNSUPPORTED = {
 def read_rows(
     path: Path, columns: Columns, options: ReadOptions, on_encoding: Callable[[str], None]
 ) -> Iterator[Row]:
-    rows, given = _rows(path, columns, options, on_encoding), options.value_of_field
-    return (replace(row, cells={**row.cells, **given}) for row in rows) if given else rows
+    given = options.value_of_field
+    with rereadable(path) as file:
+        for row in _rows(path, file, columns, options, on_encoding):
+            yield replace(row, cells={**row.cells, **given}) if given else row
 
 
 def _rows(
-    path: Path, columns: Columns, options: ReadOptions, on_encoding: Callable[[str], None]
+    path: Path, file: BinaryIO, columns: Columns, options: ReadOptions, on_encoding: Callable[[str], None]
 ) -> Iterator[Row]:
-    with path.open("rb") as file:
-        signature = file.read(16)
+    signature = file.read(16)
+    file.seek(0)
     for start, message in UNSUPPORTED.items():
         if signature.startswith(start):
             raise UnreadableFile(message)
     if options.rows_path and signature.startswith((SQLITE_SIGNATURE, ZIP_SIGNATURE)):
         raise UnreadableFile(NOT_JSON)
     if signature == SQLITE_SIGNATURE:
-        yield from hub_rows(path, columns)
+        with named(path, file) as database:
+            yield from hub_rows(database, columns)
     elif signature.startswith(ZIP_SIGNATURE):
         from trackrecord_cli.files.formats.workbook import workbook_rows  # openpyxl is slow to load.
 
-        yield from workbook_rows(path, columns, options.sheet)
+        yield from workbook_rows(file, columns, options.sheet)
     else:
-        with path.open("rb") as file:
-            encoding = options.encoding or detect_encoding(file)
+        encoding = options.encoding or detect_encoding(file)
+        file.seek(0)
         if encoding is None:
             raise UnreadableFile("is not CSV, JSON, JSON Lines, xlsx or a hub's SQLite database.")
         on_encoding(encoding)
-        yield from _text_rows(path, columns, encoding, options.rows_path)
+        yield from _text_rows(file, columns, encoding, options.rows_path)
 
 
-def _text_rows(path: Path, columns: Columns, encoding: str, rows_path: str | None) -> Iterator[Row]:
-    with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
+def _text_rows(raw: BinaryIO, columns: Columns, encoding: str, rows_path: str | None) -> Iterator[Row]:
+    with TextIOWrapper(raw, encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
         try:
             if looks_like_json(file.read(8192)):
                 yield from json_rows(file, columns, rows_path)

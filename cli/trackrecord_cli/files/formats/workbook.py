@@ -5,8 +5,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
@@ -26,11 +25,11 @@ _ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")
 _DAMAGE = (BadZipFile, ParseError, zlib.error, EOFError, LookupError, ValueError, TypeError, OSError)
 
 
-def workbook_rows(path: Path, columns: Columns, sheet_name: str | None) -> Iterator[Row]:
+def workbook_rows(file: BinaryIO, columns: Columns, sheet_name: str | None) -> Iterator[Row]:
     warnings.filterwarnings("ignore", module="openpyxl")  # About styles and extensions, which we don't read.
     try:
         # Given a file rather than a name, openpyxl doesn't insist on the extension.
-        with path.open("rb") as file, LimitedArchive(file) as archive:
+        with LimitedArchive(file) as archive:
             reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
             reader.archive = archive
             reader.read()

@@ -223,6 +223,15 @@ class Model:
         }
 
 
+def expected_outcome(verdicts, review, failure):
+    """Whether an evaluated job is good, or None if its failure leaves it no outcome by verdict."""
+    people = [score for source, score in verdicts if source == "human"]
+    scores = people or ([review] if review is not None else [score for _, score in verdicts])
+    if failure in INFRASTRUCTURE or (failure and not people):
+        return None
+    return mean(scores) >= 0.5
+
+
 def _data_points(jobs):
     return sum(job.attested for job in jobs) + len({job.requester for job in jobs if not job.attested})
 

@@ -18,7 +18,8 @@ from hypothesis.stateful import (
 )
 
 from tests.durability.findings import findings
-from tests.durability.model import REVIEW_SIGNALS, Model
+from tests.durability.model import INFRASTRUCTURE, REVIEW_SIGNALS, Model, expected_outcome
+from tests.telemetry.exports import job_id, span, traces_of
 from tests.world import World, ok
 from trackrecord.storage.sqlite import SqliteStore
 
@@ -35,6 +36,9 @@ failures = st.sampled_from(
     [None] * 6 + ["timeout"] * 2 + ["bad_execution", "overload", "auth_error", "not_found"]
 )
 reports = st.fixed_dictionaries({"hub": st.booleans(), "age": ages, "failure": failures})
+evaluations = st.tuples(
+    st.sampled_from("abc"), st.sampled_from(["model", "code", "human"]), st.sampled_from([1, 0, 0.5, 0.25])
+)
 corrections = st.sampled_from([{}, {}, {}, {"provider": "seller"}, {"provider": "cy"}, {"skill": "other"}])
 
 
@@ -158,6 +162,50 @@ class FeedbackLoop(RuleBasedStateMachine):
                 self.send(job, True, 0, verdict)
             else:
                 self.send(job, False, 0, failure, rating if step == "review" else None)
+
+    @rule(
+        start=st.sampled_from(["span", "record", "review"]),
+        story=st.permutations(["review", "retract", "attest", *["evaluate"] * 4]),
+        data=st.data(),
+    )
+    def one_evaluated_job(self, start, story, data):
+        """Between agents outside the model. Outcomes are checked here, and all else by `rebuild`."""
+        world, number = self.world, next(self.numbers) + 1
+        job = {"requester_agent": "dee", "transaction_id": job_id(number), "provider_agent": "judged"}
+        job["skill_id"], route = "tts", f"/api/transactions/{job_id(number)}"
+        verdicts, review, failure = {}, None, None
+        for step in (start, *story):
+            if step == "span":
+                sent = span(
+                    number,
+                    {"gen_ai.agent.name": "judged"},
+                    endTimeUnixNano=int(self.today.timestamp()) * 10**9,
+                )
+                assert ok(world.as_("dee").post("/v1/traces", json=traces_of(sent))) == {}
+            elif step == "record":
+                ok(world.record(by="dee", **job), 201)
+            elif step == "review":
+                rating = data.draw(ratings)
+                if world.review(rating, by="dee", **job).status_code == 201:
+                    review = (rating - 1) / 4
+            elif step == "retract":
+                world.as_("dee").delete(f"{route}/feedback")
+                review = None
+            elif step == "attest":
+                was, failure = job, data.draw(failures)
+                job = job | data.draw(
+                    st.sampled_from([{}, {}, {"provider_agent": "cy"}, {"skill_id": "other"}])
+                )
+                ok(world.record(by="hub", failure_reason=failure, **job), 201)
+                if job != was or failure in INFRASTRUCTURE:
+                    verdicts, review = {}, None
+            else:
+                name, source, score = data.draw(evaluations)
+                verdicts[name] = source, score
+                body = {"name": name, "source": source, "score": score, "explanation": "Because."}
+                outcome = ok(world.as_("dee").post(f"{route}/evaluations", json=body), 201)["outcome"]
+                good = expected_outcome(verdicts.values(), review, failure)
+                assert good is None or outcome["success"] == good, (verdicts, review, failure)
 
     @precondition(lambda self: self.sent)
     @rule(data=st.data())

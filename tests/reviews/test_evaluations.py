@@ -184,3 +184,9 @@ def test_rebuild_makes_tallies_again_and_notices_a_lost_evaluation(team):
     last = max(it.key for it in store.scan(Table.EVIDENCE) if reviews.FEEDBACK.holds(it.key))
     store.commit([Delete(last)])
     assert [it.problem for it in drift(team, repair=True)] == ["damaged"]
+
+
+def test_a_repeat_answers_with_the_outcome_as_it_now_stands(team):
+    ok(evaluate(team, score=0.9), 201)
+    ok(evaluate(team, name="thumb", source="human", success=False), 201)
+    assert not ok(evaluate(team, score=0.9), 201)["outcome"]["success"]

@@ -2,6 +2,7 @@ import gzip
 import json
 
 import pytest
+from google.protobuf.wrappers_pb2 import BytesValue
 from google.rpc.status_pb2 import Status
 
 from tests.telemetry.exports import NOW, TRACE, attributes, job_id, logs_of, span, traces_of, verdict
@@ -22,6 +23,13 @@ def send_spans(world, *spans, status=200, **fields):
 
 def send_logs(world, *records):
     return ok(world.as_("buyer").post("/v1/logs", json=logs_of(*records)))
+
+
+def nested(body, *field_numbers):
+    """Inside protobuf fields, from the innermost out."""
+    for number in field_numbers:
+        body = bytes([number << 3 | 2]) + BytesValue(value=body).SerializeToString()[1:]
+    return body
 
 
 def job(world, number=1):
@@ -51,6 +59,33 @@ def test_a_span_is_a_job_that_is_no_success_and_owes_no_review(world):
     assert world.read("pending", "buyer")["pending"] == []
     assert "secret" not in str(stored(world))
     ok(world.review(transaction_id=job_id()), 201)
+
+
+def test_a_span_joins_the_streak_and_the_completed_only_with_its_verdict(sqlite_world):
+    world = sqlite_world
+
+    def standing():
+        report = ok(world.as_("operator").get("/api/reputation/seller/report"))
+        completion = [(it["completed"], it["transactions"]) for it in report["signals"]["completion"]]
+        return world.reliability()["current_streak"], completion
+
+    send_spans(world, span(1), span(2), span(3), span(4))
+    assert standing() == (0, [])
+    send_logs(world, verdict(0.9), verdict(0.8, name="second"))
+    assert standing() == (1, [(1, 1)])
+    ok(world.review(transaction_id=job_id(2)), 201)
+    assert standing() == (2, [(2, 2)])
+    ok(world.as_("buyer").delete(f"/api/transactions/{job_id(2)}/feedback"))
+    send_logs(world, verdict(0.9, number=2))
+    assert standing() == (2, [(2, 2)])
+    send_logs(world, verdict(0.1, number=3))
+    assert standing() == (0, [(2, 3)])
+
+
+def test_the_text_of_a_prompt_counts_as_one_field(sqlite_world):
+    assert send_spans(sqlite_world, span(said={"gen_ai.input.messages": '",[{' * 300_000})) == {}
+    body = nested(b"\x12\x00" * 1_000_000, 5, 2, 2, 1)  # a span's name
+    assert sqlite_world.as_("buyer").post("/v1/traces", content=body, headers=PROTOBUF).status_code == 200
 
 
 def test_each_field_has_its_fallback(sqlite_world):
@@ -232,7 +267,10 @@ def test_many_spans_share_commits_and_an_outage_is_retryable(sqlite_world, monke
         (JSON | GZIP, gzip.compress(b"{}")[:-4], 400, "gzip"),
         (PROTOBUF, bytes(4 * 2**20 + 1), 413, "4 MB"),
         (PROTOBUF | GZIP, gzip.compress(bytes(8 * 2**20 + 1), 1), 413, "8 MB"),
-        (JSON, b'{"a": [' + b"{}," * 300_000 + b"{}]}", 413, "300,000"),
+        (JSON, b'{"a": [' + b"{}," * 300_000 + b"{}]}", 413, "500,000"),
+        (JSON, b'{"resourceSpans": [' + b'"",' * 500_000 + b'""]}', 413, "500,000"),
+        (PROTOBUF, nested(b"\x12\x00" * 1_000_000, 2, 1), 413, "1,000,000"),
+        (PROTOBUF, nested(b"\x4a\x00" * 1_000_000, 2, 2, 1), 413, "1,000,000"),
         (JSON, json.dumps(traces_of(*[{}] * 10_001)).encode(), 413, "10,000"),
         ({"content-type": "text/plain"}, b"{}", 415, "Content-Type"),
         (JSON | {"content-encoding": "br"}, b"{}", 415, "gzip"),

@@ -168,7 +168,7 @@ class TrustAssessment:
     def _tally(self) -> str:
         counts = self.record.counts
         if self.record.outcomes > counts.reviews:  # Some failed, and were never reviewed.
-            return f"{counts.failures} of {counts.jobs - counts.infrastructure_failures} jobs failed."
+            return f"{counts.failures} of {counts.failures + counts.completed} jobs failed."
         return f"{counts.bad_reviews} of {counts.reviews} reviews are bad."
 
     def _verdict(self) -> tuple[TrustAction, TrustLevel | None, str]:

@@ -32,6 +32,7 @@ class JobCounts(NamedTuple):
     high_completed: int = 0
     critical_jobs: int = 0
     critical_completed: int = 0
+    unjudged: int = 0  # spans without a verdict
 
     @classmethod
     def of(cls, job: Transaction) -> "JobCounts":
@@ -42,10 +43,12 @@ class JobCounts(NamedTuple):
             or job.judged_bad
             or severity in (Severity.MAJOR, Severity.CATASTROPHIC)
         )
-        completed = int(not erred and not job.infrastructure_failed)
+        unjudged = job.is_unjudged_span and not erred
+        completed = int(not (erred or unjudged or job.infrastructure_failed))
         counts = {
             "jobs": 1,
             "completed": completed,
+            "unjudged": int(unjudged),
             "infrastructure_failures": int(job.infrastructure_failed),
             "errors": int(erred or severity is not None),
         }
@@ -58,7 +61,7 @@ class JobCounts(NamedTuple):
             counts["recovered" if facts.recovered else "not_recovered"] = 1
         if facts.out_of_scope is not None:
             counts["out_of_scope" if facts.out_of_scope else "within_scope"] = 1
-        if facts.risk:
+        if facts.risk and not unjudged:
             counts |= {f"{facts.risk}_jobs": 1, f"{facts.risk}_completed": completed}
         return cls(**counts)
 
@@ -68,7 +71,7 @@ class JobCounts(NamedTuple):
 
     @property
     def failures(self) -> int:
-        return self.jobs - self.completed - self.infrastructure_failures
+        return self.jobs - self.unjudged - self.completed - self.infrastructure_failures
 
     def plus(self, other: "JobCounts", sign: int) -> "JobCounts":
         return JobCounts(*[mine + sign * theirs for mine, theirs in zip(self, other, strict=True)])

@@ -199,7 +199,7 @@ def _signals(assessments: Sequence[TrustAssessment], verified: VerificationOutco
 def _completion(domain: str, counts: JobCounts) -> list[CompletionRate]:
     by_risk: dict[Risk | None, tuple[int, int]] = {risk: counts.at_risk(risk) for risk in Risk}
     jobs_with_risk, completed_with_risk = map(sum, zip(*by_risk.values(), strict=True))
-    by_risk[None] = (counts.jobs - jobs_with_risk, counts.completed - completed_with_risk)
+    by_risk[None] = (counts.jobs - counts.unjudged - jobs_with_risk, counts.completed - completed_with_risk)
     return [
         CompletionRate(
             domain=domain, risk=risk, transactions=jobs, completed=completed, rate=completed / jobs

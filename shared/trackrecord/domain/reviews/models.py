@@ -235,6 +235,11 @@ class Transaction(Model):
         return verdict is not None and not verdict.good
 
     @property
+    def is_unjudged_span(self) -> bool:
+        """It ran, and nobody has said how well: neither a success nor a failure."""
+        return not self.owes_review and self.is_hire and self.verdict is None
+
+    @property
     def outcome_at(self) -> datetime:
         """An evaluation says how the job went, not when: judging old jobs doesn't make them recent."""
         return self.review.timestamp if self.review else self.completed_at

@@ -51,9 +51,15 @@ def _streak_after(streak: int, change: "Change") -> int:
     """Only news moves a streak: what is withdrawn later leaves it as it was."""
     if _faults(change.after) - _faults(change.before):
         return 0
-    was_hire = change.before is not None and (change.before.is_hire or change.before.was_hire)
-    is_clean_hire = change.after is not None and change.after.is_hire and not _faults(change.after)
-    return streak + 1 if is_clean_hire and not was_hire else streak
+    job = change.after
+    is_clean_hire = job is not None and job.is_hire and not (job.is_unjudged_span or _faults(job))
+    return streak + 1 if is_clean_hire and not _had_its_turn(change.before) else streak
+
+
+def _had_its_turn(job: Transaction | None) -> bool:
+    if job is None or (job.is_unjudged_span and not job.retracted_feedback_id):
+        return False
+    return job.is_hire or job.was_hire
 
 
 def _faults(job: Transaction | None) -> set[str]:

@@ -69,7 +69,7 @@ def add_evaluation(
     work.prefetch(job_reads(job.transaction_id, job.requester_agent, job.provider_agent))
     # The time of a later observation is kept even so, to know an earlier one that comes late.
     if observed_at is None and (logged := repeated_entry(work, job, submission)):
-        return logged
+        return logged.but(transaction=job)  # Its outcome may have changed since.
     check_evaluation(work, job, submission)
     if not caller.attests:
         count_judge(work, job, submission, now)

@@ -44,21 +44,24 @@ def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord
     """The weights, and how many have changed. Also lists the domains, since it reads every record anyway."""
     work = context.work()
     graph = RaterGraph()
-    # A ranked place's domain, whether it has expired, and its raters unless something in it is attested.
-    places: list[tuple[str, bool, list[str] | None]] = []
+    # A ranked place's domain, how it counts, and its raters unless something in it is attested.
+    places: list[tuple[str, str, list[str] | None]] = []
     retired = retired_agents(work)
     for record in filter(_has_score, records):
         raters = _add_raters(context.work(), graph, record)
-        if record.provider not in retired:
-            places.append((record.domain, at >= record.expires_at, None if record.attested else raters))
+        # The retired count as neither, but keep their domain listed for their return.
+        state = "retired" if record.provider in retired else "expired" if at >= record.expires_at else "live"
+        places.append((record.domain, state, None if record.attested else raters))
 
     marked = trusted_agents(work)
     trusted, first = context.transact(settle_seeds, graph, marked)
-    weights = graph.weights(trusted, first)
+    # Losing its last trusted agent must not hand a market to whoever happened to rate first.
+    lacks_seeds = bool(marked) and not trusted
+    weights = Weights(is_open=False) if lacks_seeds else graph.weights(trusted, first)
     # As `DomainRecord.is_listed` will have it, once each provider is rescored.
     providers = Counter(
-        (domain, expired)
-        for domain, expired, raters in places
+        (domain, state)
+        for domain, state, raters in places
         if raters is None or any(weights.of(it) or it in marked for it in raters)
     )
     changed = _store(
@@ -70,7 +73,9 @@ def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord
         },
     )
     domains = [
-        DomainSummary(domain=name, providers=providers[name, False], expired_providers=providers[name, True])
+        DomainSummary(
+            domain=name, providers=providers[name, "live"], expired_providers=providers[name, "expired"]
+        )
         for name in {name for name, _ in providers}
     ]
     _store(
@@ -79,8 +84,8 @@ def store_weights(context: Context, at: datetime, records: Iterable[DomainRecord
         {reputation.domain_summary(it.domain): it for it in domains},
     )
     # Last, so that a market closes only once its raters have their weights.
-    market = Market(weighed_at=at, is_open=weights.is_open, rules=MARKET_RULES)
-    context.transact(_store_market, market, trusted or first.raters, context.clock())
+    market = Market(weighed_at=at, is_open=weights.is_open, rules=MARKET_RULES, lacks_seeds=lacks_seeds)
+    context.transact(_store_market, market, trusted if marked else first.raters, context.clock())
     return weights, changed
 
 
@@ -103,7 +108,10 @@ def _add_raters(work: UnitOfWork, graph: RaterGraph, record: DomainRecord) -> li
 
 
 def _store_market(work: UnitOfWork, market: Market, seeds: Sequence[str], now: datetime) -> None:
-    if market.is_open != market_of(work).is_open:
+    before = market_of(work)
+    if market.lacks_seeds and not before.lacks_seeds:
+        log_event(work, "market_lost_seeds", SCHEDULER, now)
+    if market.is_open != before.is_open:
         event = "market_opened" if market.is_open else "market_closed"
         log_event(work, event, SCHEDULER, now, seeds=seeds[:_SEEDS_AUDITED], seed_count=len(seeds))
     work.put(reputation.market(), market)

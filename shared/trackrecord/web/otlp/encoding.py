@@ -41,7 +41,7 @@ def read_message(event: Mapping[str, Any], message: M) -> M:
     raw = _unpacked(event)
     try:
         if sent_as == PROTOBUF:
-            _check_fields(protobuf_fields(raw, message.DESCRIPTOR, MAX_FIELDS[PROTOBUF]), PROTOBUF)
+            _check_fields(protobuf_fields(raw, message, MAX_FIELDS[PROTOBUF]), PROTOBUF)
             message.ParseFromString(raw)
         else:
             json_format.ParseDict(_read_json(raw), message, ignore_unknown_fields=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from google.protobuf.descriptor import Descriptor
+from google.protobuf.message import Message
 
 _VARINT, _DELIMITED = 0, 2
 _FIXED_BYTES = {1: 8, 5: 4}  # by wire type
@@ -14,9 +14,9 @@ def json_fields(text: str) -> int:
     return sum(map(structure.count, ",[{"))
 
 
-def protobuf_fields(raw: bytes, root: Descriptor, most: int) -> int:
+def protobuf_fields(raw: bytes, root: Message, most: int) -> int:
     """Those of nested messages too. It stops once it is past `most`."""
-    fields, at, enclosing = 0, 0, [(root, len(raw))]
+    fields, at, enclosing = 0, 0, [(root.DESCRIPTOR, len(raw))]
     while at < len(raw) and fields <= most:
         while at >= enclosing[-1][1]:
             enclosing.pop()

@@ -1,8 +1,7 @@
 """A provider's chance of a good job: first-party jobs one by one, and everyone else's by their votes."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from trackrecord.domain.reputation.first_party import FirstPartySums
 from trackrecord.domain.reputation.parameters import MARKET
 from trackrecord.domain.reputation.score import (
     evidence_of,
@@ -12,6 +11,9 @@ from trackrecord.domain.reputation.score import (
 )
 from trackrecord.domain.reputation.sums import ScoreSums
 
+if TYPE_CHECKING:  # A client that only reads scores needn't load the stored sums.
+    from trackrecord.domain.reputation.first_party import FirstPartySums
+
 
 class Estimate(NamedTuple):
     score: float
@@ -20,7 +22,7 @@ class Estimate(NamedTuple):
     interval: tuple[float, float]
 
 
-def estimate_of(sums: ScoreSums, own: FirstPartySums) -> Estimate:
+def estimate_of(sums: ScoreSums, own: "FirstPartySums") -> Estimate:
     market = Estimate(
         score_of(sums), score_of(sums, risk_weighted=True), evidence_of(sums), interval_of(sums)
     )
@@ -35,6 +37,6 @@ def estimate_of(sums: ScoreSums, own: FirstPartySums) -> Estimate:
     return Estimate(score, risk_weighted, evidence, (min(low, score), max(high, score)))
 
 
-def evidence_of_others(sums: ScoreSums, own: FirstPartySums) -> float:
+def evidence_of_others(sums: ScoreSums, own: "FirstPartySums") -> float:
     """First parties keep their votes in the market score, where they hold strangers to their cap."""
     return max(0.0, evidence_of(sums) - own.as_votes)

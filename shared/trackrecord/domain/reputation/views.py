@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field
 
@@ -10,8 +10,10 @@ from trackrecord.domain.fields import Model
 from trackrecord.domain.paging import Paged
 from trackrecord.domain.reputation.estimate import estimate_of
 from trackrecord.domain.reputation.hub_formula import hub_score
-from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.trend import Trend
+
+if TYPE_CHECKING:  # A client that only reads scores needn't load the stored sums.
+    from trackrecord.domain.reputation.record import DomainRecord
 
 MAX_DOMAINS_SHOWN = 1000
 NEWCOMERS = 5
@@ -30,7 +32,7 @@ class DomainScore(Model):
     expired: bool
 
     @classmethod
-    def of(cls, record: DomainRecord, now: datetime) -> "DomainScore":
+    def of(cls, record: "DomainRecord", now: datetime) -> "DomainScore":
         score, risk_weighted, evidence, (low, high) = estimate_of(
             record.sums_at(now), record.first_party_at(now)
         )
@@ -58,7 +60,7 @@ class Reputation(Model):
     has_more: bool = False
 
     @classmethod
-    def of(cls, agent_id: str, records: Sequence[DomainRecord], now: datetime) -> Self:
+    def of(cls, agent_id: str, records: Sequence["DomainRecord"], now: datetime) -> Self:
         scored = [record for record in records if record.outcomes]
         return cls(
             agent_id=agent_id,
@@ -79,13 +81,13 @@ class RankedProvider(DomainScore):
     availability_rate: float | None = Field(default=None, description="The share of its jobs that ran.")
 
     @classmethod
-    def at(cls, record: DomainRecord, now: datetime) -> Self:
+    def at(cls, record: "DomainRecord", now: datetime) -> Self:
         as_of = min(now, record.expires_at)
         return cls(
             **DomainScore.of(record, as_of).fields_of(DomainScore), agent_id=record.provider, as_of=as_of
         )
 
-    def brought_up_to(self, record: DomainRecord) -> "RankedProvider":
+    def brought_up_to(self, record: "DomainRecord") -> "RankedProvider":
         """With the evidence received since it was stored. Only a daily run expires a provider."""
         live = self.at(record, max(self.as_of, datetime.fromtimestamp(int(record.last_received), UTC)))
         availability, counts = record.pooled.availability, record.counts

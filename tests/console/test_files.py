@@ -7,7 +7,7 @@ from tests.world import refused
 from trackrecord_cli.local.lambdas import load_function
 
 console = load_function("console")
-FILES = sorted(path for path in console.STATIC.rglob("*") if path.is_file())
+FILES = sorted(path for path in console.STATIC.rglob("*") if path.is_file() and path.suffix != ".html")
 
 
 def url_of(path):
@@ -26,7 +26,8 @@ def test_the_page_needs_no_key(http):
 
 
 def test_every_file_is_served_unchanged_with_its_type(http):
-    types = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
+    types = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+    assert http.get("/console/index.html").text == http.get("/").text
     for path in FILES:
         reply = http.get(url_of(path))
         assert reply.content == path.read_bytes(), path
@@ -64,7 +65,8 @@ def test_only_a_files_own_name_reaches_it(name):
 
 
 def test_a_missing_file_gets_the_apis_error_shape(http):
-    refused(http.get("/console/missing.js"), 404, "file_not_found")
+    reply = http.get("/console/missing.js")
+    assert refused(reply, 404, "file_not_found")["correlation_id"] == reply.headers["x-correlation-id"] != ""
 
 
 def test_a_file_is_sent_again_only_if_the_browser_has_another(http):
@@ -74,11 +76,37 @@ def test_a_file_is_sent_again_only_if_the_browser_has_another(http):
     assert http.get("/console/icon.svg", headers={"If-None-Match": tag}).status_code == 200
 
 
-def test_the_page_refers_to_every_file_and_to_nothing_else(http):
-    reached, waiting = set(), {"/console/index.html"}
+def links_in(http):
+    return re.findall(r'(?:href|src)="([^"]+)"', http.get("/").text)
+
+
+def test_a_file_may_be_kept_only_under_the_name_of_its_content(http):
+    assert http.get("/").headers["cache-control"] == "no-cache"
+    assert len(links_in(http)) == 3
+    for url in links_in(http):
+        assert http.get(url).headers["cache-control"] == "public, max-age=31536000, immutable"
+        assert http.get(f"{url}0").headers["cache-control"] == "no-cache"
+
+
+def test_an_edited_module_changes_the_scripts_name_alone(http, monkeypatch, tmp_path):
+    before = links_in(http)
+    edited = tmp_path / "dom.js"
+    edited.write_text(console._FILES["js/dom.js"].read_text("utf-8") + "// edited\n", "utf-8")
+    monkeypatch.setitem(console._FILES, "js/dom.js", edited)
+    (renamed,) = set(links_in(http)) - set(before)
+    assert "// edited" in http.get(renamed).text
+
+
+def test_every_module_is_used_and_imports_only_what_another_exports(http):
+    """The joined script would take a missing export for undefined, where modules refuse to load."""
+    reached, waiting = set(), {"/console/js/main.js"}
     while waiting:
         url = waiting.pop()
         reached.add(url)
-        named = re.findall(r'(?:href=|src=|\} from )"([^"]+)"', http.get(url).text)
-        waiting |= {urljoin(url, name) for name in named} - reached
-    assert reached == set(map(url_of, FILES))
+        for names, relative in re.findall(r'import \{([^}]+)\} from "([^"]+)"', http.get(url).text):
+            imported = urljoin(url, relative)
+            exported = re.findall(r"^export (?:async )?\w+ (\w+)", http.get(imported).text, re.MULTILINE)
+            assert set(re.findall(r"\w+", names)) <= set(exported), (url, relative)
+            waiting |= {imported} - reached
+    assert reached == {url_of(path) for path in FILES if path.suffix == ".js"}
+    assert not re.findall(r"^(?:import|export)\b.*", http.get("/console/console.js").text, re.MULTILINE)

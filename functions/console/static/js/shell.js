@@ -8,7 +8,9 @@ import { session } from "./session.js";
 import { themeButton } from "./theme.js";
 import { icon } from "./ui/icons.js";
 
-export const brand = () => h("span.brand", h("img", { src: "/console/icon.svg", alt: "" }), "Trackrecord");
+const LOGO = document.querySelector("link[rel=icon]").href;
+
+export const brand = () => h("span.brand", h("img", { src: LOGO, alt: "" }), "Trackrecord");
 
 export function shell() {
   const main = h("main", { tabindex: -1 });

@@ -49,6 +49,8 @@ def test_marking_and_unmarking_reach_earlier_jobs_and_the_report_says_how(sqlite
     (note,) = operator.report("seller").capped_requesters
     assert (note.requester_agent, note.jobs, capped["evidence"] < 8) == ("boss", 60, True)
     assert "not marked trusted" in operator.report_markdown("seller")
+    operator.update_agent("boss", trusted=True)
+    assert operator.report("seller").capped_requesters == []
     mark(sqlite_world, True)
     assert standing(sqlite_world)["evidence"] == pytest.approx(60, abs=0.1)
     assert findings(sqlite_world.context) == []

@@ -47,7 +47,10 @@ def _capped_requesters(work: UnitOfWork, records: Sequence[DomainRecord]) -> lis
     repeated = (it for it in records if it.outcomes - it.raters >= MANY_JOBS - 1)
     busiest = sorted(repeated, key=lambda it: it.first_party.jobs - it.outcomes)[:_DOMAINS_SEARCHED]
     raters = (work.first(reputation.raters_of(it.provider, it.domain), _RATERS_SEARCHED) for it in busiest)
-    found = filter(None, map(CappedRequester.of, chain.from_iterable(raters)))
+    capped = list(filter(None, map(CappedRequester.of, chain.from_iterable(raters))))
+    # The sums learn of a new mark only at the next daily run.
+    marked = first_parties(work, {it.requester_agent for it in capped})
+    found = (it for it in capped if it.requester_agent not in marked)
     return sorted(found, key=lambda it: -it.jobs)[:_DOMAINS_SEARCHED]
 
 

@@ -1,15 +1,18 @@
 import secrets
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driver import DESKTOP, Console
-from tests.world import open_store
+from tests.browser.stores import Lag
+from tests.world import World, open_store
 from trackrecord.services.agents import bootstrap_operator
 from trackrecord.services.context import Context
 from trackrecord.services.settings import Settings
+from trackrecord.storage.dynamodb import DynamoStore
 from trackrecord_cli.demo import play
 from trackrecord_cli.local.server import running
 
@@ -62,19 +65,30 @@ def demo(marketplace, open_console):
 
 
 @pytest.fixture
-def world(sqlite_world):
-    """The browser's clock is the real one, so this one starts just before it."""
-    sqlite_world.now = datetime.now(UTC) - timedelta(hours=1)
-    return sqlite_world
+def world(request, tmp_path):
+    """On SQLite, unless the test is marked `on_both_stores`."""
+    with open_store(getattr(request, "param", "sqlite"), tmp_path) as store:
+        world = World(store)
+        world.now = datetime.now(UTC) - timedelta(hours=1)  # The browser's clock is the real one.
+        yield world
 
 
 @pytest.fixture
-def served(world):
-    with running(world.context) as url:
+def lag(world, tmp_path):
+    return Lag(world.context.store, tmp_path) if isinstance(world.context.store, DynamoStore) else None
+
+
+@pytest.fixture
+def served(world, lag):
+    with running(replace(world.context, store=lag.store) if lag else world.context) as url:
         yield url
 
 
 @pytest.fixture
-def console(world, served, open_console):
+def console(world, served, lag, open_console):
     """Signed in as the operator of an empty service, which the test fills through `world`."""
-    return open_console(served, world.keys["operator"]).sign_in()
+    console = open_console(served, world.keys["operator"]).sign_in()
+    if lag:
+        console.before_visit = lag.catch_up
+    yield console
+    console.page.context.close()  # before the service stops, or a late request would fail the test

@@ -15,6 +15,22 @@ _OVERFLOWING = """() => [...document.querySelectorAll("body *")]
     })
     .map((it) => it.outerHTML.slice(0, 80))"""
 
+# A word whose letters stand on two lines.
+_BROKEN_WORDS = """() => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    const broken = [];
+    for (let node; (node = texts.nextNode()); ) {
+        if (node.parentElement.closest("thead, .unseen, pre, code")) continue;
+        for (const { 0: word, index } of node.data.matchAll(/\\d[\\d.,]*\\d|[a-z]{2,}/gi)) {
+            const range = new Range();
+            range.setStart(node, index);
+            range.setEnd(node, index + word.length);
+            if (new Set([...range.getClientRects()].map((it) => it.top)).size > 1) broken.push(word);
+        }
+    }
+    return broken;
+}"""
+
 
 class Console:
     def __init__(self, page, url, key):
@@ -22,6 +38,7 @@ class Console:
         self.main = page.get_by_role("main")
         self.dialog = page.get_by_role("dialog")
         self.problems = []
+        self.before_visit = lambda: None
         self._refusals = []
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("console", self._on_message)
@@ -46,6 +63,7 @@ class Console:
         return self.settle()
 
     def visit(self, name, **query):
+        self.before_visit()
         fragment = f"#/{name}?{urlencode(query, quote_via=quote)}"
         self.page.evaluate(
             """(fragment) => new Promise((drawn) => {
@@ -72,6 +90,15 @@ class Console:
 
     def rows(self, table):
         return self.page.get_by_role("table", name=table).locator("tbody tr")
+
+    def hold(self, pattern):
+        """Keeps matching requests in the list that it returns, until the test lets them go on."""
+        held = []
+        self.page.route(pattern, lambda it: held.append(it))
+        return held
+
+    def broken_words(self):
+        return self.page.evaluate(_BROKEN_WORDS)
 
     def overflowing(self):
         too_wide = self.page.evaluate("document.documentElement.scrollWidth > innerWidth")

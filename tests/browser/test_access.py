@@ -7,6 +7,11 @@ pytestmark = pytest.mark.browser
 
 VIEWS = [
     ("rankings", {}),
+    ("domain", {"id": "ticket-triage"}),
+    ("domain", {"id": "speech"}),
+    ("provider", {"id": "triage-large"}),
+    ("search", {"q": "tri"}),
+    *((it, {}) for it in ("judges", "rules", "erase")),
     *(
         ("provider", {"id": "review-drifting", "tab": it})
         for it in ("overview", "reviews", "summaries", "report")
@@ -43,10 +48,13 @@ def is_dark(console):
 
 
 @pytest.mark.parametrize("width", [320, 375, 840])
-def test_no_page_is_wider_than_its_screen(demo, width):
+def test_no_page_is_wider_than_its_screen_or_breaks_a_word(demo, width):
     demo.page.set_viewport_size({"width": width, "height": 700})
     for page, query in VIEWS:
-        assert demo.visit(page, **query).overflowing() == [], (page, query)
+        assert demo.visit(page, **query).overflowing() + demo.broken_words() == [], (page, query)
+    for proposal in demo.visit("inbox", view="all").page.locator(".threads a").all():
+        id_ = proposal.get_attribute("data-id")
+        assert demo.visit("inbox", view="all", id=id_).overflowing() + demo.broken_words() == [], id_
     assert demo.visit("agents").press("Register an agent").overflowing() == []
 
 
@@ -71,7 +79,7 @@ def test_every_control_and_chart_has_a_name(demo):
             assert demo.page.get_by_role(role, name="", exact=True).count() == 0, (page, role)
 
 
-def test_the_keyboard_skips_the_navigation_and_opens_a_provider(demo):
+def test_the_keyboard_skips_the_navigation_and_finds_a_provider(demo):
     demo.page.reload()
     demo.shows("translate-steady")  # a row, since the headings come before the links do
     keyboard = demo.page.keyboard
@@ -80,5 +88,8 @@ def test_the_keyboard_skips_the_navigation_and_opens_a_provider(demo):
     expect(demo.page.get_by_label("Domain")).to_be_focused()
     keyboard.press("Tab")
     expect(demo.page.locator("a:focus")).to_have_css("outline-style", "solid")
-    keyboard.type("/voice-studio\n")
+    keyboard.type("/STUDIO\n")
+    demo.shows("voice-studio")
+    for key in ("Tab", "Enter"):
+        keyboard.press(key)
     expect(demo.page.get_by_role("heading", name="voice-studio")).to_be_focused()

@@ -1,9 +1,12 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import proposals
 from tests.browser.driver import PHONE
-from tests.verification.gatekeeping import decide
+from tests.browser.stores import on_both_stores
+from tests.verification.gatekeeping import Job, decide, waiting
 from tests.world import ok
 
 pytestmark = pytest.mark.browser
@@ -13,34 +16,36 @@ def stored(world, proposal):
     return ok(world.as_("operator").get(f"/api/proposals/{proposal['proposal_id']}"))
 
 
+MODIFICATIONS = [
+    (proposals.rate_template, "100 USDProposed120 USD+20%", "Rate", "110.10", "Applied110.10 USD+10%"),
+    (proposals.common_miss, "3,000 USD", "Item", "Ladders", "AppliedLaddersTypical rate3,000 USD"),
+    (proposals.tighten_criteria, "Days3060", "Days", "45", "Days3045"),
+    (proposals.trust_change, "HighProposedLowCatastrophic failure", "Level", "None", "HighAppliedNone"),
+    (proposals.prevention_rule, "F401 shop is unused", "Rule", "Drop imports", "AppliedDrop imports"),
+    (proposals.quality_threshold, "0.85Proposed0.91", "Threshold", "0.9", "0.85Applied0.90"),
+]
+
+
 @pytest.mark.parametrize(
-    ("raise_it", "shown", "field", "typed", "sent"),
-    [
-        (proposals.rate_template, "100 USDProposed120 USD+20%", "Rate", "110.10", "110.10"),
-        (proposals.common_miss, "3,000 USD", "Item", "Ladders", {"item": "Ladders", "typical_rate": "3000"}),
-        (
-            proposals.tighten_criteria,
-            "Days3060",
-            "Days",
-            "45",
-            {"min_jobs": 3, "min_days": 45, "min_reason_domains": 3},
-        ),
-        (proposals.trust_change, "HighProposedLowCatastrophic failure", "Level", "None", "none"),
-        (proposals.checkpoint, "Tidy shopSkips shop", "What to change", "Add a test", "Add a test"),
-        (proposals.prevention_rule, "F401 shop is unused", "Rule", "Drop imports", "Drop imports"),
-        (proposals.quality_threshold, "0.85Proposed0.91", "Threshold", "0.9", 0.9),
-    ],
-    ids=[kind.__name__ for kind in proposals.EVERY_KIND],
+    ("raise_it", "shown", "field", "typed", "applied"),
+    MODIFICATIONS,
+    ids=[it[0].__name__ for it in MODIFICATIONS],
 )
-def test_each_kind_shows_its_change_and_can_be_modified(world, console, raise_it, shown, field, typed, sent):
+def test_each_kind_is_modified_shows_what_was_applied_and_is_undone(
+    world, console, raise_it, shown, field, typed, applied
+):
     proposal = raise_it(world)
     console.visit("inbox", id=proposal["proposal_id"]).shows(shown)
     control = console.press("Modify").dialog.get_by_label(field, exact=True)
     control.select_text() if field != "Level" else control.focus()
     console.page.keyboard.type(typed)
-    console.dialog.get_by_role("button").last.click()
-    console.shows("Modified by operator")
-    assert stored(world, proposal)["decision"]["value"] == sent
+    console.press("Apply").shows("Modified by operator", applied)
+    expect(console.main).not_to_contain_text("Current")
+
+    console.press("Undo").dialog.get_by_label("Note").fill("Too hasty")
+    console.press("Undo").shows("Undone by operator", "Too hasty", "Applied, then undone")
+    expect(console.main.get_by_role("button", name="Undo")).to_have_count(0)
+    assert stored(world, proposal)["undone"]["note"] == "Too hasty"
 
 
 @pytest.mark.parametrize(
@@ -55,6 +60,145 @@ def test_only_accepting_changes_the_rate(world, console, button, status, rate):
     assert ok(world.as_("operator").get("/api/rate-templates/paint"))["base_rate"] == rate
 
 
+def test_a_decided_rate_has_its_unit_and_is_not_undone_once_it_has_changed(world, console):
+    operator, route = world.as_("operator"), "/api/rate-templates/paint"
+    proposals.rate_template(world)
+    ok(operator.put(route, json={"base_rate": 100, "currency": "USD", "unit": "m2"}))
+    console.visit("inbox").press("Accept").shows("Previous rate100 USD per m2Applied120 USD per m2")
+    ok(operator.put(route, json={"base_rate": 130}))
+    console.expect_refusals(409)
+    expect(console.press("Undo").press("Undo").dialog.get_by_role("alert")).to_contain_text("changed since")
+    assert ok(operator.get(route))["base_rate"] == 130
+
+
+def test_a_common_misss_rate_is_cleared_or_given_a_currency(world, console):
+    for name, rate in (("ladders", ""), ("permits", "45")):
+        console.visit("inbox", id=proposals.common_miss(world, name)["proposal_id"])
+        console.press("Modify").dialog.get_by_label("Typical rate").fill(rate)
+        console.dialog.get_by_label("Currency").fill("EUR")
+        console.press("Apply").shows("Typical rate45 EUR" if rate else "Typical rateNone")
+    served = ok(world.as_("operator").get("/api/common-misses"))["common_misses"]
+    assert [(it["typical_rate"], it["currency"]) for it in served] == [(None, None), (45, "EUR")]
+
+
+@pytest.mark.parametrize(
+    ("terms", "reason"),
+    [({"base_rate": 9, "unit": "day"}, "unit changed"), ({"base_rate": 120}, "this rate already")],
+)
+def test_a_withdrawal_names_the_operator_and_the_reason(world, console, terms, reason):
+    proposal = proposals.rate_template(world)
+    for body in ({"base_rate": 100, "unit": "hour"}, terms):
+        ok(world.as_("deputy", role="operator").put("/api/rate-templates/paint", json=body))
+    world.run("aggregate")
+    console.visit("inbox", id=proposal["proposal_id"]).shows("Withdrawn by deputy", reason, "Nothing waits")
+
+
+@on_both_stores
+def test_deciding_several_keeps_the_list_and_the_count_fresh_and_drafts_kept(world, console):
+    for name in ("one", "two", "three"):
+        Job(world, project=name, intent=f"Job {name}", ambiguous=True, risk="high").attempt(name)
+    page = console.visit("inbox").page
+    rows, note = page.get_by_role("list", name="Proposals").get_by_role("link"), page.get_by_label("Note")
+    rows.last.click()
+    console.settle()
+    note.fill("Half a thought")
+    for left in (2, 1):
+        rows.first.click()
+        console.settle().press("Accept").press("Accept")
+        expect(rows).to_have_count(left)
+        expect(page.locator("#waiting")).to_have_text(str(left))
+
+    console.visit("audit")
+    proposals.checkpoint(world)
+    console.visit("inbox").page.reload()
+    expect(page.locator("#waiting")).to_have_text("2")
+    rows.last.click()
+    expect(note).to_have_value("Half a thought")
+
+
+def test_returning_to_the_inbox_shows_what_arrived_meanwhile(world, console):
+    page = console.visit("inbox").page
+    link = page.get_by_role("navigation").get_by_role("link", name="Inbox")
+    link.click()
+    for number, come_back in enumerate(
+        (link.click, lambda: page.evaluate("dispatchEvent(new Event('focus'))")), 1
+    ):
+        console.settle()
+        proposals.checkpoint(world, f"shop{number}")
+        come_back()
+        expect(page.get_by_role("list", name="Proposals").get_by_role("link")).to_have_count(number)
+        expect(page.locator("#waiting")).to_have_text(str(number))
+
+
+@pytest.mark.parametrize(("rate", "shown"), [("110", "Modified by operator"), ("1,5", "separators")])
+def test_a_dialog_waits_for_a_slow_answer_and_shows_it(world, console, rate, shown):
+    proposals.rate_template(world)
+    console.expect_refusals(400)
+    console.visit("inbox").press("Modify").dialog.get_by_label("Rate").fill(rate)
+    held = console.hold("**/decision")
+    with console.page.expect_request("**/decision"):
+        console.dialog.get_by_role("button", name="Apply").click()
+    expect(console.dialog.get_by_role("button", name="Cancel")).to_be_disabled()
+    for _ in range(3):
+        console.page.keyboard.press("Escape")
+    expect(console.dialog).to_be_visible()
+    held[0].continue_()
+    expect(console.page.locator("body")).to_contain_text(shown)
+    console.settle().page.keyboard.press("Escape")
+    expect(console.dialog).to_have_count(0)
+
+
+def test_a_refusal_is_shown_even_after_its_page_was_left(world, console):
+    proposals.rate_template(world)
+    console.expect_refusals(400)
+    console.visit("inbox").press("Modify").dialog.get_by_label("Rate").fill("1,5")
+    held = console.hold("**/decision")
+    with console.page.expect_request("**/decision"):
+        console.dialog.get_by_role("button", name="Apply").click()
+    console.visit("audit")
+    held[0].continue_()
+    expect(console.page.get_by_role("status")).to_contain_text("separators")
+    expect(console.press("Dismiss").page.get_by_role("status")).to_be_empty()
+
+
+def test_a_checkpoint_is_sent_back_only_with_a_note(world, console):
+    job = Job(world, risk="high")
+    job.attempt("final")
+    note = console.visit("inbox").press("Send back").dialog.get_by_label("What to change")
+    note.fill(" \n")
+    expect(console.press("Send back").dialog.get_by_role("alert")).to_contain_text("can't be blank")
+    note.fill("Add a test")
+    console.press("Send back").shows("Sent back by operator", "Add a test")
+    assert (job.state()["action"], job.state()["note"]) == ("fix", "Add a test")
+
+
+@pytest.mark.parametrize(
+    ("stakes", "button", "warning", "action"),
+    [
+        ({"risk": "high"}, "Accept", "high-risk work", "deliver"),
+        ({"irreversible": True}, "Accept", "irreversible work", "deliver"),
+        ({"risk": "high"}, "Reject", "for good", "rejected"),
+    ],
+)
+def test_what_cannot_be_recalled_asks_first(world, console, stakes, button, warning, action):
+    job = Job(world, **stakes)
+    job.attempt("final")
+    expect(console.visit("inbox").press(button).dialog).to_contain_text(warning)
+    console.press("Cancel")
+    assert job.state()["action"] == "await_approval"
+    console.press(button).press(button).shows("ed by operator")
+    assert job.state()["action"] == action
+
+
+@on_both_stores
+def test_an_undone_checkpoint_waits_again(world, console):
+    job = Job(world, risk="high")
+    job.attempt("final")
+    console.visit("inbox").press("Accept").press("Accept").press("Undo").press("Undo").shows("Undone by")
+    assert (job.state()["action"], len(waiting(world, "checkpoint"))) == ("await_approval", 1)
+    console.visit("inbox").shows("undid the decision", "Send back")
+
+
 def test_a_proposal_that_changed_while_open_must_be_read_again(world, console):
     proposal = proposals.rate_template(world)
     console.visit("inbox").page.get_by_label("Note").fill("Fine")
@@ -66,15 +210,28 @@ def test_a_proposal_that_changed_while_open_must_be_read_again(world, console):
     console.press("Accept").shows("Nothing was decided", "Proposed150 USD")
     assert stored(world, proposal)["status"] == "needs_review"
     console.press("Accept").shows("Accepted by operator", "NoteFine")
+    expect(console.main).not_to_contain_text("not sent")
+
+
+def test_a_modification_is_kept_through_a_conflict(world, console):
+    proposals.rate_template(world)
+    console.visit("inbox").press("Modify").dialog.get_by_label("Rate").fill("111")
+    console.dialog.get_by_label("Note").fill("Halfway")
+    ok(world.as_("operator").put("/api/rate-templates/paint", json={"base_rate": 105}))
+    console.expect_refusals(409)
+    console.press("Apply").shows("Nothing was decided")
+    console.press("Modify").press("Apply").shows("Applied111 USD", "NoteHalfway")
 
 
 def test_the_loser_of_a_race_sees_who_decided(world, console):
     proposal = proposals.checkpoint(world)
-    console.visit("inbox")
+    console.visit("inbox").page.get_by_label("Note").fill("Looks fine")
     world.as_("deputy", role="operator")
     ok(decide(world, proposal["proposal_id"], "reject", by="deputy"))
     console.expect_refusals(409)
-    console.press("Accept").shows("has already rejected", "Rejected by deputy")
+    console.press("Accept").press("Accept").shows(
+        "has already rejected", "Rejected by deputy", "not sent: Looks fine"
+    )
 
 
 def test_a_refused_value_is_explained_and_kept_for_mending(world, console):
@@ -82,7 +239,9 @@ def test_a_refused_value_is_explained_and_kept_for_mending(world, console):
     console.expect_refusals(400)
     rate = console.visit("inbox").press("Modify").dialog.get_by_label("Rate")
     rate.fill("1,500")
-    expect(console.press("Apply").dialog.get_by_role("alert")).to_contain_text("separators")
+    expect(console.press("Apply").dialog.get_by_role("alert")).to_contain_text(
+        re.compile("^Rate: .*separators")
+    )
     expect(rate).to_have_value("1,500")
 
 
@@ -129,3 +288,7 @@ def test_a_phone_shows_the_list_or_one_proposal(demo):
     expect(threads).to_be_hidden()
     demo.press("Back to the list")
     expect(threads.get_by_role("link").first).to_be_focused()
+    threads.get_by_role("link").last.click()
+    expect(threads).to_be_hidden()
+    demo.page.go_back()
+    expect(threads).to_be_visible()

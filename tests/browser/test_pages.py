@@ -4,6 +4,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.stores import on_both_stores
+from tests.verification.gatekeeping import set_policy
 from tests.world import ok
 
 pytestmark = pytest.mark.browser
@@ -17,7 +19,7 @@ def read(console, route, **query):
 def test_rankings_keep_the_apis_order_and_draw_each_interval_to_scale(demo):
     ranked = read(demo, "/api/rankings", domain="translation")["rankings"]
     demo.page.get_by_label("Domain").select_option("translation")
-    expect(demo.main.get_by_role("link")).to_have_text([it["agent_id"] for it in ranked])
+    expect(demo.rows("Rankings").get_by_role("link")).to_have_text([it["agent_id"] for it in ranked])
     for provider, bar in zip(ranked, demo.rows("Rankings").get_by_role("img").all(), strict=True):
         drawn = bar.evaluate(
             """(bar) => {
@@ -63,32 +65,11 @@ def test_the_report_has_five_parts_and_downloads_as_markdown(demo):
     assert download.value.path().read_text("utf-8").startswith("# Reputation of review")
 
 
-def test_an_operator_assigns_trust_from_the_report(world, console):
-    ok(world.review(5), 201)
-    console.visit("provider", id="seller", tab="report").shows("Within scopeUnknown")
-    console.press("Assign trust").dialog.get_by_label("Level").select_option("medium")
-    console.press("Assign")
-    expect(console.rows("Baseline")).to_contain_text("ttsMedium")
-    assert world.read("trust")["assignments"][0]["level"] == "medium"
-
-
-def test_reviews_come_latest_first_and_a_retracted_one_leaves_the_mean(world, console):
-    for number in range(21):
-        ok(world.review(5, quality_details=f"Review {number}."), 201)
-    ok(world.review(1, transaction_id="regretted"), 201)
-    ok(world.as_("buyer").delete("/api/transactions/regretted/feedback"))
-    console.visit("provider", id="seller", tab="reviews").shows("5.00mean of 21 reviews")
-    reviews = console.page.get_by_role("list", name="Reviews").get_by_role("listitem")
-    expect(reviews.first).to_contain_text("Retracted")
-    expect(reviews.nth(1)).to_contain_text("Review 20.")
-    console.press("Show more")
-    expect(reviews.last).to_contain_text("Review 0.")
-
-
 def test_the_audit_trail_pages_and_filters(demo):
     runs = read(demo, "/api/audit", event_type="feedback_aggregator_run")["count"]
     demo.visit("audit").page.get_by_label("Event type").fill("Feedback aggregator run")
-    expect(demo.press("Filter").rows("Audit trail")).to_have_count(50)
+    demo.page.keyboard.press("Enter")
+    expect(demo.settle().rows("Audit trail")).to_have_count(50)
     expect(demo.press("Show more").rows("Audit trail")).to_have_count(runs)
     expect(demo.page.get_by_role("button", name="Show more")).to_have_count(0)
 
@@ -98,6 +79,7 @@ def test_an_audited_decision_links_to_its_proposal(demo):
     demo.shows("Accepted by operator", "Matches what clients now pay.")
 
 
+@on_both_stores
 def test_a_new_agents_key_is_shown_once_and_works_until_revoked(world, console):
     console.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     console.visit("agents").press("Register an agent")
@@ -105,8 +87,11 @@ def test_a_new_agents_key_is_shown_once_and_works_until_revoked(world, console):
     key = console.press("Register").dialog.get_by_role("textbox", name="Key").input_value()
     expect(console.press("Copy").dialog).to_contain_text("Copied")
     assert console.page.evaluate("navigator.clipboard.readText()") == key
-    assert ok(world.http(key).get("/api/me"))["agent_id"] == "team/翻譯"
+    caller = ok(world.http(key).get("/api/me"))
+    assert caller["agent_id"] == "team/翻譯"
+    expect(console.dialog).to_contain_text(caller["key_id"])
 
+    console.before_visit()
     console.press("Done").page.get_by_role("link", name="team/翻譯").click()
     console.page.get_by_role("button", name="Revoke").click()
     console.press("Revoke").shows("No working keys")
@@ -127,3 +112,63 @@ def test_an_agents_settings_are_saved(world, console):
     console.press("Save")
     agent = ok(world.as_("operator").get("/api/agents/buyer"))
     assert (agent["owner"], agent["trusted"], agent["may_quote"]) == (None, True, True)
+
+
+@on_both_stores
+def test_saving_sends_only_what_was_changed_and_the_audit_says_from_and_to(world, console):
+    world.as_("deputy", role="operator", trusted=True, owner="acme")
+    console.visit("agent", id="deputy")
+    world.client("operator").update_agent("deputy", role="agent", trusted=False)
+    console.page.get_by_label("Heartbeat").fill("60")
+    console.page.get_by_label("Owner").clear()
+    expect(console.press("Save").page.get_by_label("Role")).to_have_value("agent")
+    agent = ok(world.as_("operator").get("/api/agents/deputy"))
+    assert (agent["role"], agent["trusted"], agent["heartbeat_seconds"]) == ("agent", False, 60)
+
+    world.as_("bystander")
+    console.page.get_by_role("link", name="History").click()
+    rows = console.rows("Audit trail")
+    expect(rows).to_have_count(4)
+    expect(rows.first.locator(".details")).to_have_text(
+        "Agent iddeputyOwnerfrom acme to noneHeartbeat secondsfrom 1,800 to 60"
+    )
+
+
+def test_the_audit_gives_every_kind_of_change_from_and_to(world, console):
+    operator = world.client("operator")
+    for level, rate, threshold in (("high", 80, 0.9), ("low", 90, 0.95)):
+        operator.set_trust("seller", "tts", level)
+        ok(world.as_("operator").put("/api/rate-templates/paint", json={"base_rate": rate}))
+        set_policy(world, quality_threshold=threshold)
+    console.visit("audit").shows("Levelfrom high to low", "Base ratefrom 80 to 90")
+    expect(console.rows("Audit trail").first.locator(".details")).to_have_text(
+        "ProjectshopQuality thresholdfrom 0.9 to 0.95"
+    )
+
+
+def test_the_audit_filters_by_actor_and_by_days_that_include_both_ends(world, console):
+    deputy = world.client("deputy", role="operator")
+    days = []
+    for number in range(4):
+        world.wait(days=1)
+        days.append(world.now.date().isoformat())
+        deputy.set_trust(f"by-deputy-{number}", "tts", "low")
+        world.as_(f"by-operator-{number}")
+    console.visit("audit").page.get_by_label("Actor").fill("deputy")
+    console.page.get_by_label("From").fill(days[1])
+    console.page.get_by_label("To", exact=True).fill(days[2])
+    for _ in range(2):
+        expect(console.rows("Audit trail")).to_have_text([re.compile(f"by-deputy-{it}") for it in (2, 1)])
+        console.page.reload()
+
+
+def test_a_refusal_names_the_field_as_the_form_does(world, console):
+    console.expect_refusals(400)
+    console.visit("agent", id="operator").page.get_by_label("Heartbeat").fill("99999999999")
+    expect(console.press("Save").page.get_by_role("alert")).to_have_text(
+        re.compile("^Heartbeat, in seconds: ")
+    )
+    console.visit("agents").press("Register an agent").dialog.get_by_label("Agent id").fill("  ")
+    expect(console.press("Register").dialog.get_by_role("alert")).to_have_text(
+        "Agent id: this can't be blank."
+    )

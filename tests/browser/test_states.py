@@ -6,21 +6,24 @@ pytestmark = pytest.mark.browser
 
 def test_an_empty_service_says_what_will_fill_each_page(console):
     console.expect_refusals(404)
-    console.shows("No rankings yet", "trackrecord serve --demo")
+    console.shows("Send your first job", "trackrecord serve --demo")
     console.visit("inbox").shows("Nothing waits for you")
     console.press("Near misses").shows("No near misses")
-    console.visit("audit", event_type="nothing").shows("No events of this type")
-    console.visit("provider", id="nobody").shows("No score yet", "No transactions yet", "No signals")
-    console.press("Reviews").shows("No reviews in this period")
+    console.visit("audit", event_type="nothing").shows("No such events")
+    console.visit("judges").shows("No judges")
+    console.visit("rules").shows("No common misses", "No prevention rules")
+    console.visit("provider", id="operator").shows("No score yet", "No transactions yet", "No signals")
+    console.press("Reviews").shows("No reviews yet")
     console.press("Summaries").shows("No summaries yet")
     console.press("Report").shows("Nothing to recommend")
 
 
 def test_a_link_to_nothing_says_so(demo):
     demo.expect_refusals(404)
-    for page in ("nowhere", "constructor", "provider"):
+    for page in ("nowhere", "constructor", "provider", "domain", "search"):
         demo.visit(page).shows("Page not found")
-    demo.visit("agent", id="nobody").shows("Not found", "nobody")
+    for page in ("agent", "provider", "domain"):
+        demo.visit(page, id="nobody").shows("Not found", "nobody")
     demo.visit("inbox", id="gone").shows("Not found")
 
 
@@ -55,8 +58,7 @@ def test_an_empty_page_is_not_taken_for_the_end_of_a_list(demo):
 
 
 def test_a_slow_answer_does_not_replace_a_later_one(demo):
-    held = []
-    demo.visit("provider", id="review-drifting").page.route("**/summaries?*", lambda it: held.append(it))
+    held = demo.visit("provider", id="review-drifting").hold("**/summaries?*")
     with demo.page.expect_request("**/summaries?*"):
         demo.page.get_by_role("button", name="Summaries").click()
     demo.press("Report").shows("Recommendations")

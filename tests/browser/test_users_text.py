@@ -21,6 +21,7 @@ def assert_stays_text_and_fits(console):
 def test_markup_in_a_record_stays_text_and_fits(world, console, width):
     provider, requester = world.as_(MARKUP, owner=f"{MARKUP}o"), f"{MARKUP}r"
     names = {"provider_agent": MARKUP, "requester_agent": requester, "skill_id": MARKUP}
+    names |= {"provider_version": MARKUP, "cost_usd": 1}
     for number in range(3):
         job = {"transaction_id": f"{MARKUP}{number}", "timestamp": world.ago(days=8)}
         ok(world.review(1, by="hub", quality_details=MARKUP, **job, **names), 201)
@@ -28,12 +29,16 @@ def test_markup_in_a_record_stays_text_and_fits(world, console, width):
     assert provider.post(
         f"/api/transactions/{id_to_path(f'{MARKUP}0')}/feedback/reply", json=reply
     ).is_success
+    verdict = {"requester_agent": requester, "name": MARKUP, "source": "model", "success": False}
+    ok(world.as_("hub").post(f"/api/transactions/{id_to_path(f'{MARKUP}0')}/evaluations", json=verdict), 201)
+    adjustment = {"skill_id": MARKUP, "description": MARKUP}
+    ok(provider.post(f"/api/agents/{id_to_path(MARKUP)}/adjustments", json=adjustment), 201)
     world.run("aggregate")
     world.run("weekly_summary")
 
     console.page.set_viewport_size({**PHONE, "width": width})
-    for page in ("rankings", "agents", "agent", "audit"):
-        assert_stays_text_and_fits(console.visit(page, id=MARKUP))
+    for page in ("rankings", "agents", "agent", "audit", "domain", "judges", "search"):
+        assert_stays_text_and_fits(console.visit(page, id=MARKUP, q=MARKUP))
     for tab, sign in {
         "overview": "Failure",
         "reviews": "replied",
@@ -54,7 +59,13 @@ def test_markup_in_a_proposal_stays_text_and_fits(world, console, raise_it):
     console.page.set_viewport_size(PHONE)
     assert_stays_text_and_fits(console)
     console.page.get_by_label("Note").fill(MARKUP)
-    assert_stays_text_and_fits(console.press("Reject"))
+    if console.press("Accept").dialog.count():
+        assert console.overflowing() == []
+        console.press("Accept")
+    console.shows("Accepted by")
+    assert_stays_text_and_fits(console)
+    if raise_it in (proposals.common_miss, proposals.prevention_rule):
+        assert_stays_text_and_fits(console.visit("rules"))
 
 
 def test_awkward_ids_lead_to_their_own_provider(world, console):

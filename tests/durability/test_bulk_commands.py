@@ -8,15 +8,15 @@ import pytest
 from tests.durability import faults
 from tests.durability.faults import COMMIT, SCAN
 from tests.durability.findings import findings
+from tests.lag import freeze_indexes
 from tests.world import World, ok, open_store
 from trackrecord.domain.errors import Unavailable
 from trackrecord.services.agents import bootstrap_operator
 from trackrecord.storage import reputation
 from trackrecord.storage.batching import in_turns
 from trackrecord.storage.dynamodb import DynamoStore
-from trackrecord.storage.port import Item, Key, Put, Table, WriteConflict
+from trackrecord.storage.port import Item, Key, Table, WriteConflict
 from trackrecord.storage.scratch import scratch_database
-from trackrecord.storage.sqlite import SqliteStore
 from trackrecord_cli.files.history import open_history
 from trackrecord_cli.files.importing import RowResult, record_history
 from trackrecord_cli.files.kinds import REVIEWS
@@ -37,15 +37,6 @@ def load(world, folder, ratings):
     return outcomes
 
 
-def freeze_indexes(store, patch):
-    """From now on the indexes show what they hold at this moment."""
-    frozen, query = SqliteStore(store.path.with_name("frozen.db")), store.query
-    for table in Table:
-        for item in store.scan(table):
-            frozen.commit([Put(item)])
-    patch.setattr(store, "query", lambda it: frozen.query(it) if it.index else query(it))
-
-
 def weights_in_scores(world):
     return {it.rater: it.weight for it in world.context.work().each(reputation.raters_of("shop", "tts"))}
 
@@ -64,7 +55,7 @@ def test_an_import_scores_the_same_while_the_indexes_lag(market, tmp_path, monke
         expected = weights_in_scores(prompt)
     assert expected["bob"] > expected["stranger"] == 0
     with monkeypatch.context() as patch:
-        freeze_indexes(market.context.store, patch)
+        freeze_indexes(market.context.store, patch, tmp_path / "frozen.db")
         load(market, tmp_path, RATINGS)
     assert weights_in_scores(market) == expected
     assert findings(market.context) == []
@@ -76,7 +67,7 @@ def test_a_repair_scores_the_same_while_the_indexes_lag(market, tmp_path, monkey
     for ref in (reputation.weight("ann"), reputation.weight("bob"), reputation.record("ann", "tts")):
         market.context.transact(lambda work, ref=ref: work.delete(ref))
     with monkeypatch.context() as patch:
-        freeze_indexes(market.context.store, patch)
+        freeze_indexes(market.context.store, patch, tmp_path / "frozen.db")
         assert findings(market.context, repair=True)
     assert weights_in_scores(market) == expected
     assert findings(market.context) == []

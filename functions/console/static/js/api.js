@@ -1,15 +1,30 @@
 // The HTTP API: the key, ids in paths, both error shapes and paging.
 
+import { words } from "./format.js";
 import { session } from "./session.js";
 
 const TIMEOUT_MS = 35_000; // API Gateway gives up at 30 s.
 const PATH_SAFE = /^[A-Za-z0-9._:-]+$/;
 
 export class ApiError extends Error {
+  #sent;
+  #fields;
+
   constructor(status, body) {
-    super(typeof body?.message === "string" ? body.message : `The service answered ${status}.`);
+    super();
     this.status = status;
     this.code = body?.error ?? null; // API Gateway's own errors have only a message.
+    this.#sent = typeof body?.message === "string" ? body.message : `The service answered ${status}.`;
+    this.#fields = body?.issues?.map((it) => it.field) ?? [];
+    this.message = this.worded(() => null);
+  }
+
+  /** The message, with each of the API's field names replaced by its label on the page. */
+  worded(labelOf) {
+    return this.#fields.reduce((message, field) => {
+      const name = field.split(".").at(-1);
+      return message.replace(`${field}: `, () => `${labelOf(name) ?? words(name)}: `);
+    }, this.#sent);
   }
 }
 
@@ -21,15 +36,16 @@ export function path(parts, ...ids) {
 export const get = (route, query) => request("GET", route, { query });
 export const send = (method, route, body) => request(method, route, { body });
 
-/** Follows a list for at most `pages` pages, and says whether that reached its end. */
+/** Follows a list for at most `pages` pages, and gives its items and its first page. */
 export async function collect(route, name, query = {}, pages = 5) {
   const items = [];
-  let page;
+  let first, page;
   do {
     page = await get(route, { ...query, limit: 1000, cursor: page?.next_cursor });
+    first ??= page;
     items.push(...page[name]);
   } while (page.has_more && --pages > 0);
-  return { items, complete: !page.has_more };
+  return { items, first };
 }
 
 export function nullIfMissing(error) {

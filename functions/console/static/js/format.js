@@ -2,6 +2,8 @@
 
 import { h } from "./dom.js";
 
+export const DAY_MS = 86_400_000;
+
 const LOCALE = "en";
 const orDash =
   (write) =>
@@ -23,6 +25,14 @@ export const money = orDash((amount, currency) => {
   const digits = { minimumFractionDigits: Number.isInteger(amount) ? 0 : 2, maximumFractionDigits: 12 };
   return [amount.toLocaleString(LOCALE, digits), currency].filter(Boolean).join(" ");
 });
+
+export const dollars = orDash((amount) => {
+  const digits = amount && amount < 1 ? { minimumSignificantDigits: 1, maximumSignificantDigits: 3 } : {};
+  const text = amount.toLocaleString(LOCALE, { style: "currency", currency: "USD", ...digits });
+  return text.replace(/\.\d$/, "$&0");
+});
+
+export const duration = orDash((ms) => (ms < 1000 ? `${number(ms, 0)} ms` : `${number(ms / 1000, 1)} s`));
 
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 

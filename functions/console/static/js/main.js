@@ -2,12 +2,18 @@
 
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
+import { countWaiting } from "./inbox/waiting.js";
 import { agentPage } from "./pages/agent.js";
 import { agentsPage } from "./pages/agents.js";
 import { auditPage } from "./pages/audit.js";
+import { domainPage } from "./pages/domain.js";
+import { erasePage } from "./pages/erase.js";
 import { inboxPage } from "./pages/inbox.js";
+import { judgesPage } from "./pages/judges.js";
 import { providerPage } from "./pages/provider.js";
 import { rankingsPage } from "./pages/rankings.js";
+import { rulesPage } from "./pages/rules.js";
+import { searchPage } from "./pages/search.js";
 import { signInPage } from "./pages/sign-in.js";
 import { currentRoute, href } from "./router.js";
 import { session } from "./session.js";
@@ -18,10 +24,15 @@ import { empty, failure } from "./ui/states.js";
 
 const PAGES = new Map([
   ["rankings", { draw: rankingsPage }],
-  ["provider", { draw: providerPage, under: "rankings", needsId: true }],
+  ["domain", { draw: domainPage, under: "rankings", needs: "id" }],
+  ["provider", { draw: providerPage, under: "rankings", needs: "id" }],
+  ["search", { draw: searchPage, forOperators: true, needs: "q" }],
   ["inbox", { draw: inboxPage, forOperators: true }],
+  ["judges", { draw: judgesPage, forOperators: true }],
   ["agents", { draw: agentsPage, forOperators: true }],
-  ["agent", { draw: agentPage, under: "agents", forOperators: true, needsId: true }],
+  ["agent", { draw: agentPage, under: "agents", forOperators: true, needs: "id" }],
+  ["rules", { draw: rulesPage, forOperators: true }],
+  ["erase", { draw: erasePage, forOperators: true }],
   ["audit", { draw: auditPage, forOperators: true }],
 ]);
 
@@ -38,13 +49,14 @@ function showPage({ focus }) {
   const isOwnRecord = name === "provider" && !session.isOperator && session.speaksFor(route.query.id);
   markCurrent(isOwnRecord ? name : (page?.under ?? name));
   document.title = `${heading.textContent} · Trackrecord`;
+  countWaiting();
   scrollTo(0, 0);
   if (focus) heading.focus();
 }
 
 function contentOf(page, query) {
   const back = h("a.button", { href: href("rankings") }, "Go to the rankings");
-  if (!page || (page.needsId && !query.id)) {
+  if (!page || (page.needs && !query[page.needs])) {
     return [pageHeader("Page not found"), empty("The console has no such page", "Check the link.", back)];
   }
   if (page.forOperators && !session.isOperator) {
@@ -85,6 +97,15 @@ async function start() {
 
 restoreTheme();
 addEventListener("hashchange", () => showPage({ focus: true }));
+addEventListener("click", (event) => {
+  // A link to the page that is open changes no hash, and should still show it afresh.
+  const isPlain = !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey);
+  if (isPlain && event.target.closest("a")?.href === location.href) showPage({ focus: true });
+});
+addEventListener("focus", () => {
+  countWaiting();
+  for (const region of document.querySelectorAll(".region.live")) region.reload();
+});
 addEventListener("signedout", (event) => showSignIn(event.detail));
 addEventListener("keydown", (event) => {
   const search = document.getElementById("find");

@@ -13,8 +13,9 @@ export function go(page, query) {
   location.hash = href(page, query);
 }
 
-/** Notes a choice in the URL without drawing the page again. */
-export function remember(changes) {
+/** Notes a choice in the URL without drawing the page again. With `asStep`, Back returns from it. */
+export function remember(changes, { asStep } = {}) {
   const { page, query } = currentRoute();
-  history.replaceState(null, "", href(page, { ...query, ...changes }));
+  const url = href(page, { ...query, ...changes });
+  if (url !== location.hash) history[asStep ? "pushState" : "replaceState"](null, "", url);
 }

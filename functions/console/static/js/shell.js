@@ -1,7 +1,6 @@
-// What surrounds every page: navigation, the provider search, and who is signed in.
+// What surrounds every page: navigation, the search, and who is signed in.
 
-import { get } from "./api.js";
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
 import { words } from "./format.js";
 import { go, href } from "./router.js";
 import { session } from "./session.js";
@@ -21,7 +20,6 @@ export function shell() {
     onclick: () => session.end(),
   };
   const { agent_id: agentId, role } = session.caller;
-  if (session.isOperator) countWaiting();
   return h(
     "div.shell",
     h("button.button.skip", { type: "button", onclick: () => main.focus() }, "Skip to content"),
@@ -47,13 +45,6 @@ export function markCurrent(page) {
   }
 }
 
-export async function countWaiting() {
-  // The count is a convenience. If it fails, the inbox itself says why.
-  const page = await get("/api/proposals", { status: "needs_review", limit: 99 }).catch(() => null);
-  const badge = document.getElementById("waiting");
-  if (badge) fill(badge, page?.count ? `${page.count}${page.has_more ? "+" : ""}` : null);
-}
-
 function links() {
   const link = (page, text, query) =>
     h(
@@ -64,7 +55,7 @@ function links() {
       page === "inbox" && h("span.tally", { id: "waiting" }),
     );
   const others = session.isOperator
-    ? [link("inbox", "Inbox"), link("agents", "Agents"), link("audit", "Audit")]
+    ? ["inbox", "judges", "agents", "rules", "erase", "audit"].map((page) => link(page, words(page)))
     : [link("provider", "My record", { id: session.caller.agent_id })];
   return [link("rankings", "Rankings"), ...others];
 }
@@ -73,8 +64,8 @@ function search() {
   const input = h("input", {
     id: "find",
     type: "search",
-    placeholder: "Open a provider",
-    "aria-label": "Open a provider by its id",
+    placeholder: session.isOperator ? "Search" : "Open a provider",
+    "aria-label": session.isOperator ? "Search agents and providers" : "Open a provider by its id",
     "aria-keyshortcuts": "/",
     autocomplete: "off",
     autocapitalize: "off",
@@ -83,7 +74,9 @@ function search() {
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    if (input.value.trim()) go("provider", { id: input.value.trim() });
+    const text = input.value.trim();
+    if (text && session.isOperator) go("search", { q: text });
+    else if (text) go("provider", { id: text }); // Only operators may list ids.
     input.value = "";
   };
   return h(

@@ -1,21 +1,23 @@
 // A score over time with its interval. The pointer, or the arrow keys, read single days.
 
 import { fill, h, svg } from "../dom.js";
-import { day, score, shortDay } from "../format.js";
-import { range, TICKS } from "./interval.js";
+import { DAY_MS, day, score, shortDay } from "../format.js";
+import { frame, label, legend, placer } from "./frame.js";
+import { range } from "./interval.js";
 
-const HEIGHT = 240;
-const MARGIN = { top: 10, right: 8, bottom: 26, left: 36 };
-const DAY_MS = 86_400_000;
+const HEIGHT = 250;
 const LABEL_WIDTH = 110;
 
-export function historyChart(points) {
+/** An event is `{at, kind, text}`, of the kind "version" or "adjustment". */
+export function historyChart(points, allEvents) {
   const times = points.map((point) => Date.parse(point.day));
   const last = points.length - 1;
   const span = times[last] - times[0];
-  let x; // depends on the width, so that text is never stretched
+  const events = allEvents
+    .map((it) => ({ ...it, time: Date.parse(it.at.slice(0, 10)) }))
+    .filter(({ time }) => time >= times[0] && time <= times[last]);
+  let x, y;
   let chosen = last;
-  const y = (value) => MARGIN.top + (1 - value) * (HEIGHT - MARGIN.top - MARGIN.bottom);
 
   const marker = svg("g");
   const readout = h("span", { "aria-live": "polite" });
@@ -32,6 +34,9 @@ export function historyChart(points) {
       readout,
       `${day(point.day)}: ${score(point.score)} (${range(point.interval)})`,
       point.reconstructed && ", reconstructed",
+      events
+        .filter((it) => it.time === times[chosen])
+        .map((it) => [" · ", h("bdi", `${it.kind} ${it.text}`)]),
     );
   };
 
@@ -55,18 +60,14 @@ export function historyChart(points) {
     },
   });
 
-  const draw = (width) => {
-    const [left, right] = [MARGIN.left, width - MARGIN.right];
+  const draw = ({ left, right, y: upwards, grid }) => {
     x = (time) => left + (span ? (time - times[0]) / span : 0.5) * (right - left);
-    const along = (value) => points.map((point, index) => `${x(times[index])},${y(value(point))}`);
-    const outline = [...along((it) => it.interval[1]), ...along((it) => it.interval[0]).reverse()];
+    y = upwards;
     const write = span > 365 * DAY_MS ? day : shortDay;
+    const place = placer(left, right);
     fill(
       chart,
-      TICKS.map((tick) => [
-        svg("line.grid-line", { x1: left, x2: right, y1: y(tick), y2: y(tick) }),
-        svg("text.axis", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, tick),
-      ]),
+      grid,
       dateTicks(times[0], span, right - left).map((time) =>
         svg(
           "text.axis",
@@ -74,18 +75,63 @@ export function historyChart(points) {
           write(time),
         ),
       ),
-      svg("polygon.band", { points: outline.join(" ") }),
-      svg("polyline.curve", { points: along((it) => it.score).join(" ") }),
+      unbroken(points).map((run) => curve(run, x, y)),
+      events.map((it) => eventMark(it, x(it.time), y, place)),
       marker,
     );
     mark(chosen);
   };
 
-  const legend = h("span.legend", h("i"), "Score", h("i"), "90% interval");
-  const frame = h("div", chart);
-  draw(600);
-  new ResizeObserver(([{ contentRect }]) => contentRect.width && draw(contentRect.width)).observe(frame);
-  return h("figure.chart.accent", frame, h("figcaption", legend, readout));
+  const has = (kind) => events.some((it) => it.kind === kind);
+  const key = legend([
+    ["stroke", "Score"],
+    ["area", "90% interval"],
+    has("version") && ["version", "New version"],
+    has("adjustment") && ["adjustment", "Adjustment"],
+  ]);
+  return h(
+    "figure.chart.accent",
+    frame(chart, HEIGHT, draw),
+    h("figcaption", key, readout),
+    points.some((it) => it.after_gap) && h("small", "The gap is imported history that was not replayed."),
+  );
+}
+
+/** The runs of points between which the score is known. */
+function unbroken(points) {
+  const runs = [];
+  for (const point of points) {
+    if (point.after_gap || !runs.length) runs.push([]);
+    runs.at(-1).push(point);
+  }
+  return runs;
+}
+
+function curve(run, x, y) {
+  const along = (value) => run.map((point) => `${x(Date.parse(point.day))},${y(value(point))}`);
+  const outline = [...along((it) => it.interval[1]), ...along((it) => it.interval[0]).reverse()];
+  const line = along((it) => it.score);
+  return [
+    svg("polygon.band", { points: outline.join(" ") }),
+    // The first point is doubled, so that a run of one day still shows as a dot.
+    svg("polyline.curve", { points: [line[0], ...line].join(" ") }),
+  ];
+}
+
+function eventMark({ at, kind, text }, x, y, place) {
+  const title = svg("title", `${day(at)}: ${kind} ${text}`);
+  if (kind === "adjustment") return svg("path.adjustment", { d: `M${x},${y(0) - 10}l6,10h-12z` }, title);
+  const name = label(text, 14);
+  const spot = place(
+    [x - name.width / 2, x, x - name.width].map((start) => ({ x: start, y: 0, width: name.width })),
+  );
+  return svg(
+    "g.version",
+    title,
+    svg("line", { x1: x, x2: x, y1: y(1) - 4, y2: y(0) }),
+    spot &&
+      svg("text.label", { x: spot.x + spot.width / 2, y: y(1) - 9, "text-anchor": "middle" }, name.text),
+  );
 }
 
 /** Whole days, evenly spaced, as many as fit. */

@@ -9,11 +9,11 @@ const at = (value) => `${value * 100}%`;
 
 export const range = ([low, high]) => `${score(low)} to ${score(high)}`;
 
-export function intervalBar({ score: value, interval, expired, trend }) {
+export function intervalBar({ score: value, interval, expired, trend }, name = "Score") {
   const tone = expired ? "neutral" : trend === "degrading" ? "bad" : "accent";
   return svg(
     `svg.interval.${tone}`,
-    { role: "img", "aria-label": `Score ${score(value)}, 90% interval ${range(interval)}` },
+    { role: "img", "aria-label": `${name} ${score(value)}, 90% interval ${range(interval)}` },
     TICKS.map((tick) => svg("line.grid-line", { x1: at(tick), x2: at(tick), y1: 0, y2: 24 })),
     svg("line.grid-line", { x1: 0, x2: "100%", y1: 12, y2: 12 }),
     svg("line.range", { x1: at(interval[0]), x2: at(interval[1]), y1: 12, y2: 12 }),
@@ -21,9 +21,9 @@ export function intervalBar({ score: value, interval, expired, trend }) {
   );
 }
 
-export const intervalAxis = () =>
+export const intervalAxis = (name = "Score") =>
   svg(
     "svg.interval",
-    { role: "img", "aria-label": "Score and its 90% interval, from 0 to 1" },
+    { role: "img", "aria-label": `${name} and its 90% interval, from 0 to 1` },
     TICKS.map((tick) => svg("text.axis", { x: at(tick), y: 16, "text-anchor": "middle" }, tick)),
   );

@@ -20,6 +20,7 @@ export const KINDS = {
 export const kindOf = ({ kind }) =>
   KINDS[kind] ?? {
     label: words(kind),
+    undoing: "What it applied is reversed.",
     draw: ({ proposed, evidence }) => [
       part("Proposed", anyValue(proposed)),
       part("Evidence", anyValue(evidence)),

@@ -3,9 +3,9 @@
 import { h } from "../dom.js";
 import { count, day, money, number, percent, words } from "../format.js";
 import { badge, figures, part } from "../ui/blocks.js";
-import { field, input } from "../ui/forms.js";
+import { field, idInput, input } from "../ui/forms.js";
 import { table } from "../ui/table.js";
-import { change } from "./change.js";
+import { change, sides } from "./change.js";
 
 // An amount is sent as the digits that were typed, so that no float rounds it.
 const amountInput = (name, value, required) => input(name, { value, required, inputmode: "decimal" });
@@ -13,51 +13,59 @@ const amountInput = (name, value, required) => input(name, { value, required, in
 export const rateTemplate = {
   label: "Rate change",
   effect: "Accepting sets the template's base rate.",
-  draw({ proposed, evidence }) {
-    const { base_rate: current, currency } = evidence;
-    const move = current
-      ? badge(`${proposed < current ? "−" : "+"}${percent(Math.abs(proposed / current - 1))}`, "accent")
+  undoing: "The template goes back to its previous rate, or is removed if this created it.",
+  draw(proposal) {
+    const { proposed, evidence } = proposal;
+    const both = sides(proposal, "rate", evidence, { ...evidence, base_rate: proposed });
+    const [before, after] = both.map(([, terms]) => terms?.base_rate);
+    const move = before
+      ? badge(`${after < before ? "−" : "+"}${percent(Math.abs(after / before - 1))}`, "accent")
       : null;
-    return [
-      change(
-        "rate",
-        current === null ? "No template" : money(current, currency),
-        money(proposed, currency),
-        move,
-      ),
-      overrides(evidence),
-    ];
+    return [change(both, rateOf, move), overrides(evidence)];
   },
   modify: {
     title: "Apply another rate",
     fields: ({ proposed, evidence }) =>
-      field("Rate", amountInput("rate", proposed, true), evidence.currency && `In ${evidence.currency}.`),
-    value: ({ rate }) => rate.trim(),
+      field("Rate", amountInput("value", proposed, true), evidence.currency && `In ${evidence.currency}.`),
+    value: ({ value }) => value.trim(),
   },
 };
+
+function rateOf(terms) {
+  const { base_rate: rate = null, currency, unit } = terms ?? {};
+  return rate === null
+    ? "No template"
+    : [money(rate, currency), unit && h("span.unit", " per ", h("bdi", unit))];
+}
 
 export const commonMiss = {
   label: "Common miss",
   effect: "Accepting adds it to the checklist that quoting agents read.",
-  draw: ({ proposed, evidence }) => [
-    h(
-      "div.change",
-      h("div", h("small", "Add to the checklist"), h("strong", h("bdi", proposed.item))),
-      h("div", h("small", "Typical rate"), h("strong", money(proposed.typical_rate, proposed.currency))),
-    ),
-    overrides(evidence),
-  ],
+  undoing: "It leaves the checklist, and an entry that it replaced comes back.",
+  draw(proposal) {
+    const [, [label, miss]] = sides(proposal, "item", null, proposal.proposed);
+    const rate = miss.typical_rate === null ? "None" : money(miss.typical_rate, miss.currency);
+    return [
+      h(
+        "div.change",
+        h("div", h("small", label), h("strong", h("bdi", miss.item))),
+        h("div", h("small", "Typical rate"), h("strong", rate)),
+      ),
+      overrides(proposal.evidence),
+    ];
+  },
   modify: {
     title: "Add it in another form",
     fields: ({ proposed }) => [
-      field("Item", input("item", { value: proposed.item, required: true, maxlength: 256 })),
-      field(
-        "Typical rate",
-        amountInput("rate", proposed.typical_rate),
-        proposed.currency && `In ${proposed.currency}.`,
-      ),
+      field("Item", idInput("item", { value: proposed.item })),
+      field("Typical rate", amountInput("typical_rate", proposed.typical_rate), "Leave it empty for none."),
+      field("Currency", input("currency", { value: proposed.currency })),
     ],
-    value: ({ item, rate }) => ({ item, typical_rate: rate.trim() || null }),
+    value: ({ item, typical_rate: rate, currency }) => ({
+      item,
+      typical_rate: rate.trim() || null,
+      currency: currency.trim() || null,
+    }),
   },
 };
 
@@ -66,25 +74,29 @@ const criterion = (name) => words(name.replace(/^min_/, ""));
 export const tightenCriteria = {
   label: "Stricter criteria",
   effect: "Accepting asks more of this kind's future proposals.",
-  draw: ({ proposed, evidence }) => [
-    figures([
-      ["Recent decisions", number(evidence.decisions)],
-      ["Rejected", number(evidence.rejections)],
-    ]),
-    part(
-      "The least that a proposal needs",
-      table(
-        "Criteria",
-        [
-          { title: "Criterion", kind: "lead", cell: criterion },
-          { title: "Current", kind: "number", cell: (name) => number(evidence.criteria[name]) },
-          { title: "Proposed", kind: "number", cell: (name) => h("strong", number(proposed[name])) },
-        ],
-        Object.keys(proposed),
-        "compact",
+  undoing: "The criteria go back to what they were.",
+  draw(proposal) {
+    const { proposed, evidence } = proposal;
+    const columns = sides(proposal, "value", evidence.criteria, proposed).map(([title, criteria]) => ({
+      title,
+      kind: "number",
+      cell: (name) => number(criteria[name]),
+    }));
+    return [
+      figures([
+        ["Recent decisions", number(evidence.decisions)],
+        ["Rejected", number(evidence.rejections)],
+      ]),
+      part(
+        "The least that a proposal needs",
+        table(
+          "Criteria",
+          [{ title: "Criterion", kind: "lead", cell: criterion }, ...columns],
+          Object.keys(proposed),
+        ),
       ),
-    ),
-  ],
+    ];
+  },
   modify: {
     title: "Apply other criteria",
     fields: ({ proposed }) =>

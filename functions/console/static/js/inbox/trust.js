@@ -5,17 +5,18 @@ import { count, number, words } from "../format.js";
 import { href } from "../router.js";
 import { badge, chips, figures, part } from "../ui/blocks.js";
 import { field, select } from "../ui/forms.js";
-import { change } from "./change.js";
+import { change, sides } from "./change.js";
 
 const LEVELS = ["none", "low", "medium", "high", "critical"].map((level) => [level, words(level)]);
 
-export const levelField = (chosen) =>
-  field("Level", select({ name: "level" }, LEVELS, chosen), "The highest risk that the agent may be given.");
+export const levelSelect = (name, chosen) => select({ name }, LEVELS, chosen);
 
 export const trustChange = {
   label: "Trust change",
   effect: "Accepting assigns the new level.",
-  draw({ proposed, evidence }) {
+  undoing: "The level goes back to what it was.",
+  draw(proposal) {
+    const { proposed, evidence } = proposal;
     const { counts } = evidence;
     const triggers = evidence.triggers.map((name) =>
       badge(words(name), evidence.action === "expand" ? "good" : "bad"),
@@ -23,13 +24,12 @@ export const trustChange = {
     const record = href("provider", { id: proposed.agent_id, domain: proposed.domain });
     return [
       change(
-        "trust",
-        words(evidence.current_level ?? "unassigned"),
-        words(proposed.level),
+        sides(proposal, "trust", { level: evidence.current_level }, proposed),
+        (trust) => words(trust?.level ?? "unassigned"),
         h("span.chips", triggers),
       ),
       figures([
-        [
+        counts.reviews > 0 && [
           "Bad reviews",
           `${number(counts.bad_reviews)} of ${number(counts.reviews)}`,
           `from ${count(counts.requesters, "requester")}`,
@@ -44,7 +44,8 @@ export const trustChange = {
   },
   modify: {
     title: "Assign another level",
-    fields: ({ proposed }) => levelField(proposed.level),
-    value: ({ level }) => level,
+    fields: ({ proposed }) =>
+      field("Level", levelSelect("value", proposed.level), "The highest risk that the agent may be given."),
+    value: ({ value }) => value,
   },
 };

@@ -3,18 +3,43 @@
 import { h } from "../dom.js";
 import { count, number, score, words } from "../format.js";
 import { badge, chips, facts, figures, part } from "../ui/blocks.js";
-import { field, input } from "../ui/forms.js";
+import { field, input, textBox } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { notice } from "../ui/states.js";
 import { table } from "../ui/table.js";
-import { change } from "./change.js";
+import { change, sides } from "./change.js";
 import { diffView, revealed } from "./diff.js";
-
-const textBox = (text) => h("textarea", { name: "text", rows: 4, maxlength: 4000, required: true }, text);
 
 export const checkpoint = {
   label: "Checkpoint",
   effect: "Accepting lets this exact content be delivered.",
+  undoing:
+    "The work waits for a person again, under a new proposal. What was already delivered stays delivered.",
+  statuses: { modified: "Sent back" },
+  cautions: {
+    accept({ evidence: { risk, irreversible, intent } }) {
+      const stakes = [["high", "critical"].includes(risk) && `${risk}-risk`, irreversible && "irreversible"];
+      return (
+        stakes.some(Boolean) && {
+          title: `Accept ${stakes.filter(Boolean).join(", ")} work?`,
+          fields: [
+            h("p.prose.intent", intent),
+            h("p", "The agent may deliver it at once, and Undo can't recall that."),
+          ],
+          action: "Accept",
+        }
+      );
+    },
+    reject: () => ({
+      title: "Reject it for good?",
+      fields: h(
+        "p",
+        "This closes the verification, and can't be undone. To have the work mended, send it back.",
+      ),
+      action: "Reject",
+      tone: "danger",
+    }),
+  },
   excerpt: ({ evidence }) => evidence.intent,
   summary: ({ evidence }) => evidence.reason,
   draw({ evidence }) {
@@ -86,30 +111,34 @@ export const checkpoint = {
   modify: {
     title: "Send it back",
     action: "Send back",
-    fields: () =>
-      field("What to change", textBox(), "The agent fixes this, and the result is verified again."),
-    value: ({ text }) => text,
+    noteField: (box) =>
+      field("What to change", box, "The agent fixes this, and the result is verified again."),
   },
 };
 
 export const preventionRule = {
   label: "Prevention rule",
   effect: "Accepting gives agents this rule to read before they start.",
-  draw: ({ proposed, evidence }) => [
-    h("div.change", h("div", h("small", "Proposed rule"), h("p.prose.intent", proposed.rule))),
-    figures([
-      ["Layer", evidence.layer],
-      ["Rule code", evidence.code],
-      ["Verifications it failed", number(evidence.verifications)],
-    ]),
-    evidence.examples.length > 0 &&
-      part("What the check said", h("pre.output", revealed(evidence.examples.join("\n")))),
-    part("Latest verifications", chips(evidence.verification_ids)),
-  ],
+  undoing: "Agents are no longer given this rule.",
+  draw(proposal) {
+    const { proposed, evidence } = proposal;
+    const [, [label, { rule }]] = sides(proposal, "rule", null, proposed);
+    return [
+      h("div.change", h("div", h("small", label), h("p.prose.intent", rule))),
+      figures([
+        ["Layer", h("bdi", evidence.layer)],
+        ["Rule code", h("bdi", evidence.code)],
+        ["Verifications it failed", number(evidence.verifications)],
+      ]),
+      evidence.examples.length > 0 &&
+        part("What the check said", h("pre.output", revealed(evidence.examples.join("\n")))),
+      part("Latest verifications", chips(evidence.verification_ids)),
+    ];
+  },
   modify: {
     title: "Reword the rule",
-    fields: ({ proposed }) => field("Rule", textBox(proposed.rule)),
-    value: ({ text }) => text,
+    fields: ({ proposed }) => field("Rule", textBox("value", proposed.rule, { rows: 4, required: true })),
+    value: ({ value }) => value,
   },
 };
 
@@ -121,32 +150,34 @@ const MISTAKES = [
 export const qualityThreshold = {
   label: "Quality threshold",
   effect: "Accepting changes the project's policy.",
-  draw: ({ proposed, evidence }) => [
-    change("threshold", score(evidence.threshold), score(proposed.quality_threshold)),
-    part(
-      `The gate's mistakes in ${count(evidence.decisions, "decision")}`,
-      table(
-        "Mistakes",
-        [
-          { title: "Mistake", kind: "lead", cell: ([, label, meaning]) => [label, h("small", meaning)] },
-          { title: "Current", kind: "number", cell: ([name]) => number(evidence[name]) },
-          {
-            title: "Proposed",
-            kind: "number",
-            cell: ([name]) => h("strong", number(evidence.proposed[name])),
-          },
-        ],
-        MISTAKES,
-        "compact",
+  undoing: "The threshold goes back to what it was.",
+  draw(proposal) {
+    const { proposed, evidence } = proposal;
+    const both = sides(proposal, "threshold", { quality_threshold: evidence.threshold }, proposed);
+    const at = (threshold, mistakes) => ({
+      title: `At ${score(threshold)}`,
+      kind: "number",
+      cell: ([name]) => number(mistakes[name]),
+    });
+    const columns = [
+      { title: "Mistake", kind: "lead", cell: ([, label, meaning]) => [label, h("small", meaning)] },
+      at(evidence.threshold, evidence),
+      at(proposed.quality_threshold, evidence.proposed),
+    ];
+    return [
+      change(both, (policy) => score(policy.quality_threshold)),
+      part(
+        `The gate's mistakes in ${count(evidence.decisions, "decision")}`,
+        table("Mistakes", columns, MISTAKES, "compact"),
       ),
-    ),
-  ],
+    ];
+  },
   modify: {
     title: "Apply another threshold",
     fields: ({ proposed }) =>
       field(
         "Threshold",
-        input("threshold", {
+        input("value", {
           type: "number",
           min: 0.5,
           max: 1,
@@ -156,7 +187,7 @@ export const qualityThreshold = {
         }),
         "From 0.5 to 1.",
       ),
-    value: ({ threshold }) => Number(threshold),
+    value: ({ value }) => Number(value),
   },
 };
 

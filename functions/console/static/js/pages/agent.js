@@ -1,12 +1,14 @@
 // One agent's settings and keys.
 
 import { get, path, send } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { ago, words } from "../format.js";
+import { retiredNotice, retireButton } from "../provider/retire.js";
 import { href } from "../router.js";
 import { session } from "../session.js";
 import { badge, card, pageHeader } from "../ui/blocks.js";
-import { checkbox, dialog, field, form, formDialog, input, select } from "../ui/forms.js";
+import { confirmDialog, dialog, formDialog } from "../ui/dialogs.js";
+import { button, checkbox, copyButton, field, form, input, select } from "../ui/forms.js";
 import { paged } from "../ui/paging.js";
 import { empty, region, toast } from "../ui/states.js";
 import { table } from "../ui/table.js";
@@ -16,26 +18,36 @@ const SCOPES = { full: "Full", url: "URL, for AgentBnB clients" };
 
 export function agentPage({ id }) {
   const route = path`/api/agents/${id}`;
-  const save = async (values) => {
-    await send("PATCH", route, settingsOf(values));
-    toast("Settings saved");
-  };
+  const retirement = h("div.actions");
+  const body = region(async () => {
+    const agent = await get(route);
+    // Only what was changed here is sent, so that another operator's change meanwhile stands.
+    const save = async (values) => {
+      const changes = Object.entries(settingsOf(values)).filter(([name, value]) => value !== agent[name]);
+      if (changes.length) await send("PATCH", route, Object.fromEntries(changes));
+      toast(changes.length ? "Settings saved" : "Nothing was changed");
+      await body.reload();
+    };
+    fill(retirement, retireButton(id, agent.retired, body.reload));
+    return h(
+      "div.stack",
+      agent.retired && retiredNotice(),
+      h(
+        "div.columns",
+        card({ title: "Settings" }, form(save, settingsFields(agent), h("button.button.primary", "Save"))),
+        keysCard(id),
+      ),
+    );
+  });
   return [
     pageHeader(
       id,
       "Settings and keys.",
       h("a.button", { href: href("provider", { id }) }, "View its record"),
+      h("a.button", { href: href("audit", { agent: id }) }, "History"),
+      retirement,
     ),
-    region(async () =>
-      h(
-        "div.columns",
-        card(
-          { title: "Settings" },
-          form(save, settingsFields(await get(route)), h("button.button.primary", "Save")),
-        ),
-        keysCard(id),
-      ),
-    ),
+    body,
   ];
 }
 
@@ -59,7 +71,12 @@ export const settingsFields = (agent = {}) => [
       value: agent.heartbeat_seconds ?? 1800,
     }),
   ),
-  checkbox("trusted", "Trusted", "Raters' weights are seeded from trusted agents.", agent.trusted),
+  checkbox(
+    "trusted",
+    "Trusted",
+    "Each of its jobs counts in full, and raters' weights are seeded from it.",
+    agent.trusted,
+  ),
   checkbox("may_quote", "May quote", "It may report overrides of quoted rates.", agent.may_quote),
 ];
 
@@ -71,7 +88,7 @@ export const settingsOf = (values) => ({
   may_quote: "may_quote" in values,
 });
 
-export function showKey({ agent_id: agentId, key, scope }) {
+export function showKey({ agent_id: agentId, key_id: keyId, key, scope }) {
   const text = scope === "url" ? `${location.origin}/k/${key}` : key;
   const secret = input("key", {
     value: text,
@@ -79,24 +96,16 @@ export function showKey({ agent_id: agentId, key, scope }) {
     class: "secret",
     onfocus: () => secret.select(),
   });
-  const copy = async ({ currentTarget: button }) => {
-    try {
-      await navigator.clipboard.writeText(text);
-      button.textContent = "Copied";
-    } catch {
-      secret.focus(); // Plain HTTP has no clipboard, so select it for Ctrl+C.
-    }
-  };
-  dialog("Copy the new key", (close) =>
+  return dialog("Copy the new key", (close) =>
     h(
       "div.form",
       h("p", "This key of ", h("bdi.name", agentId), " is shown once. The service keeps only its hash."),
-      field(scope === "url" ? "Base URL" : "Key", secret),
-      h(
-        "div.actions",
-        h("button.button", { type: "button", onclick: copy }, "Copy"),
-        h("button.button.primary", { type: "button", onclick: close }, "Done"),
-      ),
+      field(scope === "url" ? "Base URL" : "Key", secret, [
+        "Its id, by which you can revoke it, is ",
+        h("code", keyId),
+        ".",
+      ]),
+      h("div.actions", copyButton(secret, text), button("Done", close, ".primary")),
     ),
   );
 }
@@ -119,28 +128,19 @@ function keysCard(id) {
       },
     });
   const revoke = (key) =>
-    formDialog({
+    confirmDialog({
       title: "Revoke this key?",
-      fields: h(
-        "p",
+      text: [
         h("code", key.key_id),
         " stops working at once, for good.",
         isInUse(key) && " You are signed in with it, and will be signed out.",
-      ),
+      ],
       action: "Revoke",
-      tone: "danger",
       submit: () => send("DELETE", path`/api/agents/${id}/keys/${key.key_id}`),
-      done() {
-        toast("Key revoked");
-        list.reload();
-      },
+      success: "Key revoked",
+      done: list.reload,
     });
-  const revokeButton = (key) =>
-    h(
-      "button.button.small",
-      { type: "button", "aria-label": `Revoke ${key.key_id}`, onclick: () => revoke(key) },
-      "Revoke",
-    );
+  const revokeButton = (key) => button("Revoke", () => revoke(key), ".small", `Revoke ${key.key_id}`);
   const columns = [
     {
       title: "Key id",
@@ -160,8 +160,5 @@ function keysCard(id) {
       whenEmpty: empty("No working keys", "This agent can't call the service until you issue one."),
     }),
   );
-  return card(
-    { title: "Keys", action: h("button.button", { type: "button", onclick: issue }, "Issue a key") },
-    list,
-  );
+  return card({ title: "Keys", action: button("Issue a key", issue) }, list);
 }

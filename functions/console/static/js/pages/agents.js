@@ -5,7 +5,8 @@ import { h } from "../dom.js";
 import { ago, words } from "../format.js";
 import { href } from "../router.js";
 import { badge, pageHeader } from "../ui/blocks.js";
-import { field, formDialog, input } from "../ui/forms.js";
+import { formDialog } from "../ui/dialogs.js";
+import { button, field, idInput } from "../ui/forms.js";
 import { paged } from "../ui/paging.js";
 import { empty, region } from "../ui/states.js";
 import { table } from "../ui/table.js";
@@ -21,7 +22,10 @@ const COLUMNS = [
   { title: "Owner", cell: (it) => h("bdi", it.owner ?? "–") },
   {
     title: "Marked as",
-    cell: (it) => [it.trusted && "Trusted", it.may_quote && "May quote"].filter(Boolean).join(", ") || "–",
+    cell: (it) =>
+      [it.trusted && "Trusted", it.may_quote && "May quote", it.retired && "Retired"]
+        .filter(Boolean)
+        .join(", ") || "–",
   },
   { title: "Registered", kind: "number", cell: (it) => ago(it.created_at) },
 ];
@@ -38,20 +42,18 @@ export function agentsPage() {
   const register = () =>
     formDialog({
       title: "Register an agent",
-      fields: [field("Agent id", input("agent_id", { required: true, maxlength: 256 })), settingsFields()],
+      fields: [field("Agent id", idInput("agent_id")), settingsFields()],
       action: "Register",
       submit: (values) =>
         send("POST", "/api/agents", { agent_id: values.agent_id.trim(), ...settingsOf(values) }),
-      done(issued) {
-        showKey(issued);
-        list.reload();
-      },
+      // By the time that the key is copied, the index behind the list has the new agent.
+      done: (issued) => showKey(issued).addEventListener("close", list.reload),
     });
   return [
     pageHeader(
       "Agents",
       "Who can call the service, and with which keys.",
-      h("button.button.primary", { type: "button", onclick: register }, "Register an agent"),
+      button("Register an agent", register, ".primary"),
     ),
     h("div.card.flush", list),
   ];

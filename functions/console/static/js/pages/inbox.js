@@ -3,12 +3,13 @@
 import { get, path } from "../api.js";
 import { fill, h } from "../dom.js";
 import { ago, count, number, percent, words } from "../format.js";
+import { isOpen } from "../inbox/change.js";
 import { KINDS, kindOf } from "../inbox/kinds.js";
 import { proposalView, statusBadge } from "../inbox/proposal.js";
+import { countWaiting, noteStatus, stillWaits, WAITING } from "../inbox/waiting.js";
 import { href, remember } from "../router.js";
-import { countWaiting } from "../shell.js";
 import { card, chips, pageHeader, switcher } from "../ui/blocks.js";
-import { select } from "../ui/forms.js";
+import { button, select } from "../ui/forms.js";
 import { paged } from "../ui/paging.js";
 import { empty, region } from "../ui/states.js";
 import { table } from "../ui/table.js";
@@ -33,7 +34,6 @@ export function inboxPage(query) {
     chosen.kind,
   );
   const body = region(() => (chosen.view === "near" ? nearMisses() : proposals(chosen)));
-  countWaiting();
   return [
     pageHeader(
       "Inbox",
@@ -46,39 +46,39 @@ export function inboxPage(query) {
 }
 
 async function proposals({ view, kind, id }) {
-  const links = new Map();
   const pane = h("div.card.reader");
-  const list = h("ul.threads", { "aria-label": "Proposals", onkeydown: moveFocus });
-  const split = h("div.split");
+  const split = h("div.split", { class: id ? "reading" : null });
+  let current = null;
 
-  const open = (proposalId, { focus }) => {
-    for (const [other, link] of links) link.ariaCurrent = other === proposalId ? "true" : null;
-    const back = () => {
-      split.classList.remove("reading");
-      remember({ id: null });
-      links.get(proposalId)?.focus();
-    };
+  const links = () => [...queue.querySelectorAll("a")];
+  const open = (proposalId) => {
+    current = proposalId;
+    for (const link of links()) link.ariaCurrent = link.dataset.id === current ? "true" : null;
     const reader = region(async () => proposalView(await get(path`/api/proposals/${proposalId}`), changed));
-    fill(pane, h("button.button.small.back", { type: "button", onclick: back }, "Back to the list"), reader);
-    if (focus) reader.focus();
+    fill(pane, button("Back to the list", back, ".small.back"), reader);
+    return reader;
+  };
+  const back = () => {
+    split.classList.remove("reading");
+    remember({ id: null });
+    (links().find((it) => it.ariaCurrent) ?? queue).focus();
   };
   const changed = (proposal) => {
-    if (links.has(proposal.proposal_id)) fill(links.get(proposal.proposal_id), thread(proposal));
+    noteStatus(proposal);
+    queue.reload();
     countWaiting();
   };
-  list.add = (items) => {
-    for (const proposal of items) {
-      const onclick = (event) => {
-        if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-        event.preventDefault();
-        remember({ id: proposal.proposal_id });
-        split.classList.add("reading");
-        open(proposal.proposal_id, { focus: true });
-      };
-      const link = h("a", { href: href("inbox", { id: proposal.proposal_id }), onclick }, thread(proposal));
-      links.set(proposal.proposal_id, link);
-      list.append(h("li", link));
-    }
+  const row = (proposal) => {
+    const { proposal_id: proposalId } = proposal;
+    const onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      remember({ id: proposalId }, { asStep: true });
+      split.classList.add("reading");
+      open(proposalId).focus();
+    };
+    const state = { "data-id": proposalId, "aria-current": proposalId === current && "true" };
+    return h("li", h("a", { href: href("inbox", { id: proposalId }), onclick, ...state }, thread(proposal)));
   };
 
   const whenEmpty = empty(
@@ -87,20 +87,25 @@ async function proposals({ view, kind, id }) {
       ? "There are none of this kind."
       : "The daily job and the verification gate raise proposals as evidence arrives.",
   );
-  const filter = { kind, status: view === "all" ? null : "needs_review" };
-  const listed = await paged({ route: "/api/proposals", query: filter, name: "proposals", list, whenEmpty });
-  const first = id || links.keys().next().value;
-  if (!first) return h("div.card", whenEmpty);
-  open(first, { focus: false });
-  split.classList.toggle("reading", Boolean(id));
-  return fill(split, h("div.card.flush.queue", listed), pane);
+  const filter = view === "all" ? { query: { kind } } : { query: { kind, ...WAITING }, keep: stillWaits };
+  const queue = region(() => {
+    const list = h("ul.threads", { "aria-label": "Proposals", onkeydown: moveFocus });
+    list.add = (items) => {
+      if (!current && items.length) open(items[0].proposal_id);
+      list.append(...items.map(row));
+    };
+    return paged({ route: "/api/proposals", ...filter, name: "proposals", list, whenEmpty });
+  });
+  queue.classList.add("live");
+  if (id) open(id);
+  return fill(split, h("div.card.flush.queue", queue), pane);
 }
 
 const thread = (proposal) => [
   h(
     "span.meta",
     h("span", kindOf(proposal).label),
-    proposal.status === "needs_review" ? ago(proposal.created_at) : statusBadge(proposal),
+    isOpen(proposal) ? ago(proposal.created_at) : statusBadge(proposal),
   ),
   h("strong", h("bdi", proposal.subject)),
   h("span.excerpt", kindOf(proposal).excerpt?.(proposal) ?? proposal.summary),

@@ -1,61 +1,44 @@
 // Whom to hire: each domain's providers, with their intervals drawn.
 
-import { collect } from "../api.js";
+import { collect, get } from "../api.js";
 import { intervalAxis, intervalBar, range } from "../charts/interval.js";
 import { fill, h } from "../dom.js";
-import { count, number, score } from "../format.js";
-import { remember } from "../router.js";
-import { badge, card, pageHeader, providerLink, trend } from "../ui/blocks.js";
+import { ago, count, moment, number, score } from "../format.js";
+import { href, remember } from "../router.js";
+import { session } from "../session.js";
+import { availability, card, pageHeader, rank, standing } from "../ui/blocks.js";
 import { select } from "../ui/forms.js";
 import { inPortions, paged } from "../ui/paging.js";
 import { empty, region } from "../ui/states.js";
 import { table } from "../ui/table.js";
+import { firstRun } from "./first-run.js";
 
 const DOMAINS_AT_ONCE = 5;
 
 const COLUMNS = [
-  {
-    title: "Provider",
-    kind: "lead",
-    cell: (it, index) =>
-      h("div.rank", h("span", index + 1), providerLink(it.agent_id, { domain: it.domain })),
-  },
+  { title: "Provider", kind: "lead", cell: rank },
   { title: "Interval", kind: "wide bare", heading: intervalAxis, cell: intervalBar },
   {
     title: "Score",
     kind: "number",
     cell: (it) => [h("strong", score(it.score)), h("small", range(it.interval))],
   },
+  { title: "Availability", kind: "number", cell: (it) => availability(it.availability_rate) },
   { title: "Reviews", kind: "number", cell: (it) => number(it.reviews) },
-  {
-    title: "Trend",
-    kind: "trend bare",
-    cell: (it) => (it.expired ? badge("Expired", "warn") : trend(it.trend)),
-  },
+  { title: "Trend", kind: "trend bare", cell: standing },
 ];
 
 export function rankingsPage(query) {
   const picker = h("div.actions");
   const body = region(async () => {
     const { items: domains } = await collect("/api/domains", "domains");
-    if (!domains.length) {
-      return h(
-        "div.card",
-        empty("No rankings yet", "They appear with the first review.", [
-          "To look around first, run ",
-          h("code", "trackrecord serve --demo"),
-          ".",
-        ]),
-      );
-    }
+    if (!domains.length) return firstRun(body.reload);
     domains.sort((a, b) => b.providers - a.providers);
     const boards = h("div.stack");
     const show = (name) => {
       const list = h("div.stack");
       list.add = (some) => list.append(...some.map((domain) => board(domain, name ? 50 : 10)));
-      const chosen = name
-        ? [domains.find((it) => it.domain === name) ?? { domain: name, providers: 0 }]
-        : domains;
+      const chosen = name ? [domains.find((it) => it.domain === name) ?? { domain: name }] : domains;
       return fill(boards, inPortions(chosen, list, DOMAINS_AT_ONCE));
     };
     const onchange = ({ target }) => {
@@ -66,26 +49,46 @@ export function rankingsPage(query) {
     fill(picker, select({ "aria-label": "Domain", onchange }, options, query.domain));
     return show(query.domain);
   });
-  const how =
-    "The chance that the next job goes well. Ranked by the low end of the 90% interval.";
-  return [pageHeader("Rankings", how, picker), body];
+  const how = "The chance that a job is good, if it runs. Ranked by the low end of the 90% interval.";
+  return [pageHeader("Rankings", how, picker), body, session.isOperator && region(dailyJob)];
 }
 
-function board({ domain, providers }, limit) {
+async function dailyJob() {
+  const { last_run_at: last, next_run_at: next } = await get("/api/daily-job");
+  return h(
+    "small",
+    "Scores are live. The daily job, which weighs raters and raises proposals, ",
+    last ? ["last ran ", ago(last)] : "has not run yet",
+    `. It runs next on ${moment(next)} UTC.`,
+  );
+}
+
+function board({ domain, providers = 0, expired_providers: expired = 0 }, limit) {
+  const tally = h("span.muted");
+  const rows = [];
+  // The domain's own counts are as old as the last daily run, so a whole list is counted instead.
+  const onPage = (page) => {
+    rows.push(...page.rankings);
+    const [all, old] = page.has_more
+      ? [providers + expired, expired]
+      : [rows.length, rows.filter((it) => it.expired).length];
+    fill(tally, count(all, "provider"), old > 0 && `, ${number(old)} expired`);
+  };
+  const compare = { href: href("domain", { id: domain }), "aria-label": `Compare providers in ${domain}` };
   return card(
-    { title: h("bdi", domain), action: h("span.muted", count(providers, "provider")) },
-    region(() => {
-      const list = table(`Rankings in ${domain}`, COLUMNS, [], "ranking");
-      return paged({
+    { title: h("bdi", domain), action: h("div.actions", tally, h("a.button.small", compare, "Compare")) },
+    region(() =>
+      paged({
         route: "/api/rankings",
         query: { domain, limit, include_expired: true },
         name: "rankings",
-        list,
+        list: table(`Rankings in ${domain}`, COLUMNS, [], "ranking"),
         whenEmpty: empty(
           "Nobody is ranked here",
-          "A provider is ranked from its first review in this domain.",
+          "A provider is ranked from its first review in this domain, until it is retired.",
         ),
-      });
-    }),
+        onPage,
+      }),
+    ),
   );
 }

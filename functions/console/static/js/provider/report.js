@@ -1,19 +1,19 @@
-// The reputation report in its five parts, and assigning trust from it.
+// The reputation report in its five parts.
 
-import { get, path, request, send } from "../api.js";
+import { get, path, request } from "../api.js";
 import { intervalAxis, intervalBar, range } from "../charts/interval.js";
 import { h } from "../dom.js";
 import { day, moment, number, percent, score, words } from "../format.js";
-import { levelField } from "../inbox/trust.js";
-import { session } from "../session.js";
-import { badge, card, chips, facts, figures, part, trend } from "../ui/blocks.js";
-import { field, form, formDialog, input } from "../ui/forms.js";
-import { empty, notice, region, toast } from "../ui/states.js";
+import { badge, card, chips, facts, figures, part, standing } from "../ui/blocks.js";
+import { form } from "../ui/forms.js";
+import { empty, region } from "../ui/states.js";
 import { table } from "../ui/table.js";
+import { baselineCard } from "./trust.js";
 
 const ACTION_TONES = { expand: "good", attenuate: "bad" };
 
-export function reportTab(id) {
+export function reportTab(provider) {
+  const { id } = provider;
   const route = path`/api/reputation/${id}/report`;
   const download = async () => {
     const text = await request("GET", route, { query: { format: "md" }, asText: true });
@@ -33,7 +33,7 @@ export function reportTab(id) {
       h(
         "div.columns.even",
         recommendations(report.recommendations),
-        baseline(id, report.baseline, body.reload),
+        baselineCard(provider, report.baseline, body.reload),
       ),
       report.scores.length > 0 && scores(report.scores),
       conduct(report.signals),
@@ -51,7 +51,8 @@ function recommendations(all) {
         "div.chips",
         badge(words(it.action), ACTION_TONES[it.action]),
         h("bdi.name", it.domain),
-        it.action !== "maintain" && h("span.muted", `from ${it.level ?? "none"} to ${it.recommended_level}`),
+        it.action !== "maintain" &&
+          h("span.muted", `from ${it.level ?? "unassigned"} to ${it.recommended_level}`),
       ),
       h("p", it.reason),
       h("small", `Look again: ${it.review_when}`),
@@ -73,49 +74,6 @@ function recommendations(all) {
   );
 }
 
-function baseline(id, { domains, assumed_without_evidence: assumed }, reload) {
-  const assign = () =>
-    formDialog({
-      title: "Assign trust",
-      fields: [
-        field(
-          "Domain",
-          input("domain", { required: true, maxlength: 256, list: "domains", value: domains[0]?.domain }),
-        ),
-        h(
-          "datalist",
-          { id: "domains" },
-          domains.map((it) => h("option", { value: it.domain })),
-        ),
-        levelField(domains[0]?.assigned ?? "low"),
-      ],
-      action: "Assign",
-      submit: (values) => send("PUT", path`/api/agents/${id}/trust`, values),
-      done() {
-        toast("Trust assigned");
-        reload();
-      },
-    });
-  const action =
-    session.isOperator && h("button.button.small", { type: "button", onclick: assign }, "Assign trust");
-  return card(
-    { title: "Baseline", hint: "The highest risk that it may be given.", action },
-    assumed.length > 0 && notice("warn", "Assumed without evidence: ", chips(assumed)),
-    domains.length
-      ? table(
-          "Baseline",
-          [
-            { title: "Domain", cell: (it) => h("bdi.name", it.domain) },
-            { title: "Assigned", kind: "number", cell: (it) => words(it.assigned ?? "not assigned") },
-            { title: "Shown", kind: "number", cell: (it) => words(it.shown ?? "unknown") },
-          ],
-          domains,
-          "compact",
-        )
-      : h("p.muted", "No trust is assigned."),
-  );
-}
-
 const scores = (all) =>
   card(
     { title: "Scores" },
@@ -130,11 +88,7 @@ const scores = (all) =>
           cell: (it) => [h("strong", score(it.score)), h("small", range(it.interval))],
         },
         { title: "Risk-weighted", kind: "number", cell: (it) => score(it.risk_weighted_score) },
-        {
-          title: "Trend",
-          kind: "trend bare",
-          cell: (it) => (it.expired ? badge("Expired", "warn") : trend(it.trend)),
-        },
+        { title: "Trend", kind: "trend bare", cell: standing },
       ],
       all,
       "ranking",

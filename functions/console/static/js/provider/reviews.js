@@ -1,58 +1,66 @@
 // The reviews that a provider received.
 
-import { collect } from "../api.js";
-import { h } from "../dom.js";
-import { ago, count, number, score, words } from "../format.js";
-import { badge, card, switcher } from "../ui/blocks.js";
-import { inPortions } from "../ui/paging.js";
-import { empty, notice, region } from "../ui/states.js";
+import { path } from "../api.js";
+import { fill, h } from "../dom.js";
+import { ago, count, DAY_MS, number, score, words } from "../format.js";
+import { eraseText } from "../pages/erase.js";
+import { currentRoute } from "../router.js";
+import { session } from "../session.js";
+import { badge, card } from "../ui/blocks.js";
+import { dateFields, filters, periodOf } from "../ui/filters.js";
+import { button, checkbox, field, select } from "../ui/forms.js";
+import { paged } from "../ui/paging.js";
+import { empty, region } from "../ui/states.js";
 
-const DAY_MS = 86_400_000;
 const PERIODS = [
-  [1, "24 hours"],
-  [7, "7 days"],
-  [30, "30 days"],
-  [0, "All"],
+  ["", "Any time"],
+  ["1", "24 hours"],
+  ["7", "7 days"],
+  ["30", "30 days"],
+  ["dates", "Between dates"],
 ];
 
-export async function reviewsTab(id) {
-  let days = 30;
-  const body = region(async () => {
-    // The API lists in order of arrival, so the period is read whole to put the newest first.
-    const since = days ? new Date(Date.now() - days * DAY_MS).toISOString() : null;
-    const { items, complete } = await collect("/api/feedback", "feedbacks", { recipient: id, since });
-    if (!items.length) {
-      return days
-        ? empty("No reviews in this period", "Choose a longer one.")
-        : empty("No reviews yet", "Requesters send them after each job.");
-    }
-    const list = h("ul.reviews", { "aria-label": "Reviews" });
-    list.add = (reviews) => list.append(...reviews.map(reviewItem));
-    return [
-      !complete &&
-        notice(
-          "warn",
-          `These are only the first ${number(items.length)} reviews of this period. Choose a shorter one to see the latest.`,
-        ),
-      h(
-        "div.spread-and-list",
-        spread(items.filter((it) => !it.retracted)),
-        h("div", inPortions(items.reverse(), list, 20)),
-      ),
-    ];
-  });
-  const choose = (chosen) => {
-    days = chosen;
-    body.reload();
-  };
-  return card(
-    {
-      title: "Reviews",
-      hint: "The latest to arrive come first.",
-      action: switcher("Period", PERIODS, days, choose),
-    },
-    body,
+export function reviewsTab({ id, scores }) {
+  const { query } = currentRoute();
+  const domains = [["", "Every domain"], ...scores.map((it) => [it.domain, it.domain])];
+  const dates = h("fieldset", dateFields(query));
+  const period = select({ name: "period" }, PERIODS, query.period);
+  const bar = filters(
+    [
+      field("Period", period),
+      dates,
+      field("Domain", select({ name: "in" }, domains, query.in)),
+      checkbox("bad", "Bad only", null, Boolean(query.bad)),
+    ],
+    () => body.reload(),
   );
+  const body = region(() => {
+    dates.hidden = dates.disabled = period.value !== "dates";
+    const chosen = bar.values();
+    const days = Number(chosen.period);
+    return reviewList(id, {
+      ...(days ? { since: new Date(Date.now() - days * DAY_MS).toJSON() } : periodOf(chosen)),
+      domain: chosen.in,
+      bad_only: chosen.bad && true,
+    });
+  });
+  return card({ title: "Reviews", hint: "Newest first, by their own time." }, h("div.stack", bar, body));
+}
+
+async function reviewList(id, query) {
+  const shown = [];
+  const side = h("div");
+  const list = h("ul.reviews", { "aria-label": "Reviews" });
+  list.add = (reviews) => {
+    shown.push(...reviews.filter((it) => !it.retracted));
+    fill(side, spread(shown));
+    list.append(...reviews.map(reviewItem));
+  };
+  const listed = await paged({ route: path`/api/agents/${id}/reviews`, query, name: "feedbacks", list });
+  if (listed) return h("div.spread-and-list", side, h("div", listed));
+  return Object.values(query).some(Boolean)
+    ? empty("No such reviews", "Choose a longer period, or fewer filters.")
+    : empty("No reviews yet", "Requesters send them after each job.");
 }
 
 function spread(reviews) {
@@ -69,7 +77,7 @@ function spread(reviews) {
   return h(
     "div.spread",
     h("strong", score(mean)),
-    h("small", `mean of ${count(reviews.length, "review")}`),
+    h("small", `mean of ${count(reviews.length, "review")} shown`),
     rows,
   );
 }
@@ -84,7 +92,9 @@ function reviewItem(review) {
     "★".repeat(review.rating),
     h("span", "★".repeat(5 - review.rating)),
   );
-  return h(
+  const erased = { ...review, quality_details: null, reply: null, details_erased: true };
+  const erase = () => eraseText(review, () => item.replaceWith(reviewItem(erased)));
+  const item = h(
     "li",
     { class: review.retracted ? "retracted" : null },
     h(
@@ -93,7 +103,8 @@ function reviewItem(review) {
         "span.chips",
         stars,
         h("bdi.name", review.requester_agent),
-        review.retracted && badge("Retracted", "warn"),
+        review.retracted && badge(words(review.withdrawn ?? "retracted"), "warn"),
+        review.details_erased && badge("Text erased"),
         !review.attested && badge("Self-reported"),
         review.severity && badge(words(review.severity), "bad"),
         review.out_of_scope && badge("Out of scope", "bad"),
@@ -104,6 +115,7 @@ function reviewItem(review) {
     h(
       "small",
       h("bdi", review.skill_id),
+      review.provider_version && [" · version ", h("bdi", review.provider_version)],
       ` · ${review.result_quality} result · ${review.cost_value_ratio} cost · ${reuse} · `,
       h("bdi", review.transaction_id),
     ),
@@ -113,5 +125,9 @@ function reviewItem(review) {
         h("small", "The provider replied ", ago(review.reply.replied_at)),
         h("p.prose", review.reply.text),
       ),
+    session.isOperator &&
+      (review.quality_details || review.reply) &&
+      button("Erase text", erase, ".quiet", `Erase the text of ${review.transaction_id}`),
   );
+  return item;
 }

@@ -1,6 +1,6 @@
 // A provider's reliability, and the signals that it should act on.
 
-import { collect, get, nullIfMissing, path } from "../api.js";
+import { collect, path } from "../api.js";
 import { h } from "../dom.js";
 import { count, number, percent, score, words } from "../format.js";
 import { badge, card, chips } from "../ui/blocks.js";
@@ -23,23 +23,24 @@ const SIGNAL_TONES = {
   high_performer: "good",
 };
 
-export const reliabilityCard = (id) =>
+export const reliabilityCard = (all) =>
   card(
     { title: "Reliability", hint: "Attested figures count only what a hub recorded." },
-    region(async () => {
-      const all = await get(path`/api/providers/${id}/reliability`).catch(nullIfMissing);
-      if (!all) return empty("No transactions yet", "Check the id: it is case-sensitive.");
-      return table(
-        "Reliability",
-        [
-          { title: all.kind === "owner" ? "Over this owner's agents" : "Measure", cell: ([label]) => label },
-          { title: "All evidence", kind: "number", cell: ([, write]) => h("strong", write(all)) },
-          { title: "Attested", kind: "number", cell: ([, write]) => write(all.attested) },
-        ],
-        MEASURES,
-        "compact",
-      );
-    }),
+    all
+      ? table(
+          "Reliability",
+          [
+            {
+              title: all.kind === "owner" ? "Over this owner's agents" : "Measure",
+              cell: ([label]) => label,
+            },
+            { title: "All evidence", kind: "number", cell: ([, write]) => h("strong", write(all)) },
+            { title: "Attested", kind: "number", cell: ([, write]) => write(all.attested) },
+          ],
+          MEASURES,
+          "compact",
+        )
+      : empty("No transactions yet"),
   );
 
 export const signalsCard = (id) =>

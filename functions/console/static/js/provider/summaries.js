@@ -8,7 +8,7 @@ import { paged } from "../ui/paging.js";
 import { empty } from "../ui/states.js";
 import { table } from "../ui/table.js";
 
-export async function summariesTab(id) {
+export async function summariesTab({ id }) {
   const rows = table("Weekly summaries", [
     { title: "Week of", kind: "lead tight", cell: (it) => h("span.name", day(it.week)) },
     { title: "Skill", cell: (it) => h("bdi", it.skill_id) },

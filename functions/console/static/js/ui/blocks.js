@@ -1,7 +1,7 @@
 // The pieces that pages are laid out from.
 
 import { h } from "../dom.js";
-import { number, words } from "../format.js";
+import { number, percent, words } from "../format.js";
 import { href } from "../router.js";
 import { icon } from "./icons.js";
 
@@ -22,6 +22,9 @@ export const badge = (text, tone = "neutral") => h(`span.badge.${tone}`, text);
 export const providerLink = (id, query) =>
   h("a.name", { href: href("provider", { id, ...query }) }, h("bdi", id));
 
+export const rank = (provider, index) =>
+  h("div.rank", h("span", index + 1), providerLink(provider.agent_id, { domain: provider.domain }));
+
 export const chips = (texts) =>
   h(
     "span.chips",
@@ -32,9 +35,11 @@ export const chips = (texts) =>
 export const figures = (entries) =>
   h(
     "dl.figures",
-    entries.map(([label, value, note]) =>
-      h("div", h("dt", label), h("dd", h("strong", value), note && h("small", note))),
-    ),
+    entries
+      .filter(Boolean)
+      .map(([label, value, note]) =>
+        h("div", h("dt", label), h("dd", h("strong", value), note && h("small", note))),
+      ),
   );
 
 /** Labelled values, from [label, value] pairs. */
@@ -61,10 +66,17 @@ export function anyValue(value) {
 
 const TREND_TONES = { improving: "good", degrading: "bad", stable: "neutral" };
 
-export const trend = (name) =>
-  name in TREND_TONES
-    ? badge([icon(name), words(name)], TREND_TONES[name])
+/** A score's trend, or that it has expired. */
+export function standing({ trend, expired }) {
+  if (expired) return badge("Expired", "warn");
+  return trend in TREND_TONES
+    ? badge([icon(trend), words(trend)], TREND_TONES[trend])
     : h("span.muted", "Too early to tell");
+}
+
+export const isOftenAway = (rate) => rate !== null && rate < 0.9;
+
+export const availability = (rate) => (isOftenAway(rate) ? badge(percent(rate), "warn") : percent(rate));
 
 /** One choice of several, from [value, label] pairs. */
 export function switcher(label, options, chosen, onChoose, look = "segments") {

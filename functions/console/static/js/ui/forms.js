@@ -1,20 +1,26 @@
-// Forms and dialogs. A refusal is shown in place, and what was typed stays.
+// Forms and their controls. A refusal is shown in place, and what was typed stays.
 
+import { ApiError } from "../api.js";
 import { fill, h, uniqueId } from "../dom.js";
-import { notice } from "./states.js";
+import { notice, toast } from "./states.js";
 
 /** `submit(values, button)` may throw. It never runs twice at once. */
 export function form(submit, fields, ...buttons) {
   const problem = h("div.problem");
+  const labelOf = (name) => element.elements.namedItem(name)?.labels?.[0]?.textContent;
   const onsubmit = async (event) => {
     event.preventDefault();
     if (element.ariaBusy) return;
     element.ariaBusy = "true";
     fill(problem);
     try {
-      await submit(Object.fromEntries(new FormData(element)), event.submitter);
+      const blank = [...element.elements].find((it) => it.required && !it.disabled && !it.value.trim());
+      if (blank) throw new Error(`${labelOf(blank.name)}: this can't be blank.`);
+      await submit(valuesOf(element), event.submitter);
     } catch (error) {
-      fill(problem, notice("bad", error.message));
+      const message = error instanceof ApiError ? error.worded(labelOf) : error.message;
+      if (element.isConnected) fill(problem, notice("bad", message));
+      else if (error.status !== 401) toast(message, "bad"); // Its page was left meanwhile.
     } finally {
       element.ariaBusy = null;
     }
@@ -23,6 +29,8 @@ export function form(submit, fields, ...buttons) {
   return element;
 }
 
+export const valuesOf = (element) => Object.fromEntries(new FormData(element));
+
 export function field(label, control, hint) {
   control.id = uniqueId();
   const help = hint && h("small", { id: uniqueId() }, hint);
@@ -30,11 +38,21 @@ export function field(label, control, hint) {
   return h("div.field", h("label", { for: control.id }, label), control, help);
 }
 
+/** Named as in the API, so that a refusal can be given the field's label. */
 export const input = (name, attributes) =>
   h("input", { name, autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
 
+export const idInput = (name, attributes) => input(name, { required: true, maxlength: 256, ...attributes });
+
+export const textBox = (name, text, attributes) =>
+  h("textarea", { name, rows: 1, maxlength: 4000, ...attributes }, text);
+
 export const checkbox = (name, label, hint, checked) =>
-  h("label.checkbox", h("input", { type: "checkbox", name, checked }), h("span", label, h("small", hint)));
+  h(
+    "label.checkbox",
+    h("input", { type: "checkbox", name, checked }),
+    h("span", label, hint && h("small", hint)),
+  );
 
 /** From [value, label] pairs. */
 export const select = (attributes, options, chosen) =>
@@ -44,29 +62,20 @@ export const select = (attributes, options, chosen) =>
     options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
   );
 
-/** `draw(close)` gives the content. The browser holds the focus inside, and returns it afterwards. */
-export function dialog(title, draw) {
-  const id = uniqueId();
-  const element = h("dialog", { "aria-labelledby": id, onclose: () => element.remove() });
-  document.body.append(
-    fill(
-      element,
-      h("h2", { id }, title),
-      draw(() => element.close()),
-    ),
-  );
-  element.showModal();
-}
+/** `look` is more classes, as in ".small.danger". `label` tells the buttons of a list apart. */
+export const button = (text, onclick, look = "", label = null) =>
+  h(`button.button${look}`, { type: "button", "aria-label": label, onclick }, text);
 
-/** `done` gets what `submit` returned, once the dialog has closed and given the focus back. */
-export function formDialog({ title, fields, action, tone = "primary", submit, done }) {
-  dialog(title, (close) => {
-    const finish = async (values) => {
-      const result = await submit(values);
-      close();
-      done(result);
-    };
-    const cancel = h("button.button", { type: "button", onclick: close }, "Cancel");
-    return form(finish, fields, cancel, h(`button.button.${tone}`, action));
-  });
+export function copyButton(source, text, look) {
+  const copy = async ({ currentTarget }) => {
+    try {
+      await navigator.clipboard.writeText(text);
+      currentTarget.textContent = "Copied";
+    } catch {
+      // Plain HTTP has no clipboard, so select it for Ctrl+C.
+      if (source.select) source.select();
+      else getSelection().selectAllChildren(source);
+    }
+  };
+  return button("Copy", copy, look);
 }

@@ -6,18 +6,21 @@ import { form } from "./forms.js";
 
 const PAGE_SIZE = 50;
 
-/** Fills `list`, which has `add(items)`, from the API's list `name`. */
-export async function paged({ route, query, name, list, whenEmpty }) {
-  let page;
+/** Fills `list`, which has `add(items)`, from the API's list `name`. `onPage` sees each reply. */
+export async function paged({ route, query, name, list, whenEmpty, keep = () => true, onPage }) {
+  let page, items;
   const next = async () => {
     // A page may be empty and still not be the last.
-    do page = await get(route, { limit: PAGE_SIZE, ...query, cursor: page?.next_cursor });
-    while (page.has_more && !page[name].length);
-    list.add(page[name]);
+    do {
+      page = await get(route, { limit: PAGE_SIZE, ...query, cursor: page?.next_cursor });
+      items = page[name].filter(keep);
+    } while (page.has_more && !items.length);
+    list.add(items);
+    onPage?.(page);
     return page.has_more;
   };
   const hasMore = await next();
-  return page[name].length ? [list, hasMore && showMore(list, next)] : whenEmpty;
+  return items.length ? [list, hasMore && showMore(list, next)] : whenEmpty;
 }
 
 /** The same for items that are here already. */

@@ -16,7 +16,7 @@ export const empty = (title, ...advice) =>
     "div.state",
     icon("inbox"),
     h("strong", title),
-    advice.map((part) => h("p", part)),
+    advice.filter(Boolean).map((part) => h("p", part)),
   );
 
 export const failure = (error, retry) =>
@@ -50,8 +50,14 @@ export function region(draw) {
   return element;
 }
 
-export function toast(text) {
-  const element = h("div.toast", icon("check"), h("span", text));
-  fill(document.getElementById("toasts"), element);
-  setTimeout(() => element.remove(), TOAST_MS);
+/** Good news fades. Bad news stays until it is dismissed. */
+export function toast(text, tone = "good") {
+  const dismiss = { type: "button", "aria-label": "Dismiss", onclick: () => element.remove() };
+  const element =
+    tone === "good"
+      ? h("div.toast", icon("check"), h("span", text))
+      : h("div.toast.bad", icon("alert"), h("span", text), h("button.icon-button", dismiss, icon("cross")));
+  const toasts = document.getElementById("toasts");
+  fill(toasts, [...toasts.querySelectorAll(".bad")], element);
+  if (tone === "good") setTimeout(() => element.remove(), TOAST_MS);
 }

@@ -1,0 +1,101 @@
+// Providers' quality, with its interval, against what a job costs. Each dot has its row's number.
+
+import { fill, h, svg } from "../dom.js";
+import { dollars, percent, score } from "../format.js";
+import { isOftenAway } from "../ui/blocks.js";
+import { frame, label, legend, placer } from "./frame.js";
+import { range } from "./interval.js";
+
+const HEIGHT = 300;
+const RADIUS = 10;
+const TICK_WIDTH = 64;
+
+export function qualityAgainstCost(providers) {
+  const unpriced = providers.filter((it) => it.mean_cost_usd === null);
+  const costs = providers.map((it) => it.mean_cost_usd).filter((it) => it !== null);
+  const scale = costs.length > 0 && costScale(costs);
+  const chart = svg("svg", { role: "img", "aria-label": "Quality against cost. The table has the figures." });
+
+  const draw = ({ left, right, y, grid }) => {
+    // Providers without a cost stand in a strip of their own, so that none looks free.
+    const strip = !scale ? right - left : unpriced.length && Math.max(90, (right - left) / 5);
+    const edge = right - strip;
+    const along = (cost) => left + 20 + scale.share(cost) * (edge - left - 48);
+    const xOf = (it) =>
+      it.mean_cost_usd === null
+        ? edge + (strip * (unpriced.indexOf(it) + 0.5)) / unpriced.length
+        : along(it.mean_cost_usd);
+    const below = (x, text) => svg("text.axis", { x, y: HEIGHT - 4, "text-anchor": "middle" }, text);
+    const tickAt = placer(0, edge + 8);
+    const ticks = (scale ? scale.ticks : []).filter((it) =>
+      tickAt([{ x: along(it) - TICK_WIDTH / 2, y: 0, width: TICK_WIDTH }]),
+    );
+    const dots = providers.map((it) => ({ x: xOf(it) - RADIUS, y: y(it.quality), width: 2 * RADIUS }));
+    const place = placer(left, right, dots);
+    fill(
+      chart,
+      scale && strip > 0 && svg("rect.strip", { x: edge, y: y(1), width: strip, height: y(0) - y(1) }),
+      grid,
+      ticks.map((it) => [
+        svg("line.grid-line", { x1: along(it), x2: along(it), y1: y(1), y2: y(0) }),
+        below(along(it), dollars(it)),
+      ]),
+      strip > 0 && below(edge + strip / 2, "Cost unknown"),
+      // The best are named first and drawn last, on top.
+      providers.map((it, index) => dot(it, index, xOf(it), y, place)).reverse(),
+    );
+  };
+
+  const key = legend([
+    ["dot", "Quality"],
+    ["whisker", "90% interval"],
+    providers.some((it) => toneOf(it) === "warn") && ["dot.warn", "Often unavailable"],
+    providers.some((it) => it.expired) && ["dot.neutral", "Expired"],
+  ]);
+  const axis = scale
+    ? `Mean cost of a job${scale.isLogarithmic ? ", on a logarithmic scale" : ""}`
+    : ["Report ", h("code", "cost_usd"), " with each job to compare costs."];
+  return h("figure.chart.accent", frame(chart, HEIGHT, draw), h("figcaption", key, h("span", axis)));
+}
+
+const toneOf = (it) => (it.expired ? "neutral" : isOftenAway(it.availability_rate) ? "warn" : "accent");
+
+function dot(provider, index, x, y, place) {
+  const { agent_id: id, quality, quality_interval: interval } = provider;
+  const { text, width } = label(id, 22);
+  const sides = [x + RADIUS + 5, x - RADIUS - 5 - width];
+  const spot = place([0, 17, -17].flatMap((dy) => sides.map((at) => ({ x: at, y: y(quality) + dy, width }))));
+  const anchor = spot && (spot.x > x ? { x: spot.x } : { x: spot.x + width, "text-anchor": "end" });
+  return svg(
+    `g.provider.${toneOf(provider)}`,
+    svg(
+      "title",
+      `${id}: quality ${score(quality)} (${range(interval)}), cost ${dollars(provider.mean_cost_usd)}, ` +
+        `availability ${percent(provider.availability_rate)}`,
+    ),
+    svg("line.range", { x1: x, x2: x, y1: y(interval[0]), y2: y(interval[1]) }),
+    svg("circle.point", { cx: x, cy: y(quality), r: RADIUS }),
+    svg("text.ordinal", { x, y: y(quality) + 4, "text-anchor": "middle" }, index + 1),
+    spot && svg("text.label", { ...anchor, y: spot.y + 4 }, text),
+  );
+}
+
+/** From zero, unless the costs are so far apart that the cheap ones would stand on one spot. */
+function costScale(costs) {
+  const [least, most] = [Math.min(...costs), Math.max(...costs) || 1];
+  const decade = (value) => Math.floor(Math.log10(value));
+  if (least > 0 && most > 30 * least) {
+    const [low, high] = [decade(least), Math.ceil(Math.log10(most))];
+    return {
+      isLogarithmic: true,
+      share: (cost) => (Math.log10(cost) - low) / (high - low),
+      ticks: Array.from({ length: high - low + 1 }, (_, index) => 10 ** (low + index)),
+    };
+  }
+  const step = [1, 2, 5, 10].map((it) => it * 10 ** decade(most / 5)).find((it) => it * 5 >= most);
+  const steps = Math.floor(most / step) + 1;
+  return {
+    share: (cost) => cost / (steps * step),
+    ticks: Array.from({ length: steps + 1 }, (_, index) => index * step),
+  };
+}

@@ -1,0 +1,81 @@
+// One domain's providers side by side, to answer "which should I use?".
+
+import { get } from "../api.js";
+import { range } from "../charts/interval.js";
+import { qualityAgainstCost } from "../charts/quality-cost.js";
+import { h } from "../dom.js";
+import { count, day, dollars, duration, percent, score } from "../format.js";
+import { href } from "../router.js";
+import { availability, card, figures, pageHeader, providerLink, rank, standing } from "../ui/blocks.js";
+import { empty, region } from "../ui/states.js";
+import { table } from "../ui/table.js";
+
+const COLUMNS = [
+  { title: "Provider", kind: "lead", cell: rank },
+  { title: "Goes well", kind: "number", cell: (it) => h("strong", percent(it.success_chance)) },
+  {
+    title: "Quality",
+    kind: "number",
+    cell: (it) => [score(it.quality), h("small", range(it.quality_interval))],
+  },
+  { title: "Availability", kind: "number", cell: (it) => availability(it.availability_rate) },
+  { title: "Cost", kind: "number", cell: (it) => dollars(it.mean_cost_usd) },
+  { title: "Latency", kind: "number", cell: (it) => duration(it.mean_latency_ms) },
+  {
+    title: "Recent jobs",
+    kind: "number",
+    cell: (it) => [percent(it.recent_share), h("small", count(it.recent_jobs, "job"))],
+  },
+  { title: "Trend", kind: "trend bare", cell: standing },
+];
+
+export const domainPage = ({ id }) => [
+  pageHeader(id, "Which provider should you use?"),
+  region(async () => {
+    const comparison = await get("/api/comparison", { domain: id, include_expired: true });
+    const { providers } = comparison;
+    if (!providers.length) {
+      const back = h("a.button", { href: href("rankings") }, "Go to the rankings");
+      return h("div.card", empty("Not found", "No provider is ranked in this domain.", back));
+    }
+    const hint = "Higher and further left is better. Quality is that of the jobs that ran.";
+    return h(
+      "div.stack",
+      leaders(providers.filter((it) => !it.expired)),
+      card({ title: "Quality against cost", hint }, qualityAgainstCost(providers)),
+      h("div.card.flush", table("Providers", COLUMNS, providers, "comparison")),
+      h(
+        "small",
+        "“Goes well” is the chance that the next job both runs and is good. Cost and latency are means. ",
+        `Recent jobs are those since ${day(comparison.recent_since)}. `,
+        comparison.has_more && [
+          `These are the first ${providers.length} of `,
+          h("a", { href: href("rankings", { domain: id }) }, "the rankings"),
+          ".",
+        ],
+      ),
+    );
+  }),
+];
+
+function leaders(providers) {
+  const leader = (label, name, sign, write) => {
+    const known = providers.filter((it) => it[name] !== null);
+    const [best] = known.sort((a, b) => sign * (b[name] - a[name]));
+    if (!best) return [label, "–", "not reported"];
+    const note = [write && write(best[name]), `goes well ${percent(best.success_chance)}`];
+    return [label, providerLink(best.agent_id, { domain: best.domain }), note.filter(Boolean).join(" · ")];
+  };
+  return (
+    providers.length > 0 &&
+    h(
+      "div.card.leaders",
+      figures([
+        leader("Most likely to go well", "success_chance", 1),
+        leader("Cheapest", "mean_cost_usd", -1, dollars),
+        leader("Fastest", "mean_latency_ms", -1, duration),
+        leader("Most used", "recent_share", 1, (share) => `${percent(share)} of jobs`),
+      ]),
+    )
+  );
+}

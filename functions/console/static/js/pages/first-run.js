@@ -1,0 +1,62 @@
+// What an empty service shows: how to fill it.
+
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { session } from "../session.js";
+import { card, part } from "../ui/blocks.js";
+import { copyButton } from "../ui/forms.js";
+
+const POLL_MS = 3000;
+
+export function firstRun(onFirstReview) {
+  const element = h(
+    "div.stack",
+    card(
+      {
+        title: "Send your first job",
+        hint: ["Put your key in ", h("code", "TRACKRECORD_KEY"), ", and report how a job went."],
+        action: h("span.waiting", "Waiting for the first review"),
+      },
+      h("div.stack", snippet("From a shell", curl()), snippet("From Python", python())),
+    ),
+    card(
+      { title: "Or import what you have", hint: "Reviews or evaluation results, from CSV, Excel or JSON." },
+      snippet(
+        "Where the service runs, or with --stack NAME for AWS",
+        "trackrecord import reviews.csv --dry-run\ntrackrecord import reviews.csv",
+      ),
+    ),
+    h("p.muted", "To look around first, run ", h("code", "trackrecord serve --demo"), "."),
+  );
+  const poll = async () => {
+    if (!element.isConnected) return;
+    // A failure is only a reason to ask again.
+    const page = !document.hidden && (await get("/api/domains", { limit: 1 }).catch(() => null));
+    if (page?.count) onFirstReview();
+    else setTimeout(poll, POLL_MS);
+  };
+  setTimeout(poll, POLL_MS);
+  return element;
+}
+
+function snippet(title, text) {
+  const code = h("pre.output", text);
+  return part(title, h("div.snippet", code, copyButton(code, text, ".small")));
+}
+
+const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+function curl() {
+  const requester = JSON.stringify(session.caller.agent_id);
+  const review = `{"transaction_id": "job-1", "requester_agent": ${requester},
+       "provider_agent": "my-worker", "skill_id": "triage", "success": true}`;
+  return `curl ${shellQuoted(`${location.origin}/api/feedback`)} \\
+  -H "Authorization: Bearer $TRACKRECORD_KEY" -H "Content-Type: application/json" \\
+  -d ${shellQuoted(review)}`;
+}
+
+const python = () => `import os
+from trackrecord import Client
+
+with Client(${JSON.stringify(location.origin)}, os.environ["TRACKRECORD_KEY"]) as client:
+    client.review("job-2", "my-worker", "triage", success=True, cost_usd=0.02, latency_ms=900)`;

@@ -1,0 +1,70 @@
+// How far each judge agrees with people.
+
+import { intervalAxis, intervalBar } from "../charts/interval.js";
+import { h } from "../dom.js";
+import { count, number, percent, words } from "../format.js";
+import { pageHeader } from "../ui/blocks.js";
+import { filters } from "../ui/filters.js";
+import { field, input } from "../ui/forms.js";
+import { paged } from "../ui/paging.js";
+import { empty, region } from "../ui/states.js";
+import { table } from "../ui/table.js";
+
+const share = (title, name) => ({
+  title,
+  kind: "number",
+  cell: ({ [name]: it }) => [
+    h("strong", percent(it.rate)),
+    it.total > 0 && h("small", `${number(it.count)} of ${number(it.total)}`),
+  ],
+});
+
+const COLUMNS = [
+  {
+    title: "Judge",
+    kind: "lead",
+    cell: (it) => [
+      h("bdi.name", it.name),
+      h("small", `${words(it.source)} · ${count(it.passes.total, "job")}`),
+    ],
+  },
+  {
+    title: "Interval",
+    kind: "wide bare",
+    heading: () => intervalAxis("Agreement"),
+    cell: ({ agreement: { rate, interval } }) =>
+      interval
+        ? intervalBar({ score: rate, interval }, "Agreement")
+        : h("span.muted", "No person has judged its jobs"),
+  },
+  share("Agreement", "agreement"),
+  share("False passes", "false_passes"),
+  share("False failures", "false_failures"),
+];
+
+export function judgesPage(query) {
+  const requester = input("requester", { type: "search", value: query.requester, placeholder: "Any" });
+  const bar = filters(field("Requester", requester), () => list.reload());
+  const list = region(() =>
+    paged({
+      route: "/api/evaluators",
+      query: bar.values(),
+      name: "evaluators",
+      list: table("Judges", COLUMNS, [], "ranking"),
+      whenEmpty: empty(
+        "No judges",
+        "A judge appears with its first evaluation. Have a person evaluate some of the same jobs to see how far it agrees.",
+      ),
+    }),
+  );
+  return [
+    pageHeader("Judges", "How often each model or check agrees with people, on the jobs that both judged."),
+    bar,
+    h("div.card.flush", list),
+    h(
+      "small",
+      "The bar is the 90% interval of the agreement. False passes are a share of the jobs that people failed, " +
+        "and false failures of those that people passed.",
+    ),
+  ];
+}

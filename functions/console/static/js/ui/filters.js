@@ -1,0 +1,34 @@
+// A row of filters, whose choices are kept in the URL.
+
+import { h } from "../dom.js";
+import { DAY_MS } from "../format.js";
+import { remember } from "../router.js";
+import { field, input, valuesOf } from "./forms.js";
+
+/** `values()` gives what is chosen, by the controls' names. */
+export function filters(fields, onChange) {
+  const names = () => [...element.elements].map((it) => it.name).filter(Boolean);
+  const apply = (event) => {
+    event.preventDefault();
+    const chosen = element.values();
+    remember(Object.fromEntries(names().map((name) => [name, chosen[name]])));
+    onChange();
+  };
+  const element = h("form.filters", { "aria-label": "Filters", onchange: apply, onsubmit: apply }, fields);
+  // Emptying a search field with its own button is no `change` until the focus leaves it.
+  element.addEventListener("input", (event) => event.target.value || apply(event));
+  element.values = () =>
+    Object.fromEntries(Object.entries(valuesOf(element)).map(([name, value]) => [name, value.trim()]));
+  return element;
+}
+
+export const dateFields = ({ from, to }) => [
+  field("From", input("from", { type: "date", max: "9998-12-31", value: from })),
+  field("To", input("to", { type: "date", max: "9998-12-31", value: to })),
+];
+
+/** Both days are included. The API's `until` is not. */
+export const periodOf = ({ from, to }) => ({
+  since: from && new Date(from).toJSON(),
+  until: to && new Date(Date.parse(to) + DAY_MS).toJSON(),
+});

@@ -431,6 +431,9 @@ Resources:
         React:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: /api/memories/feedback}
+        UndoReaction:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/memories/undo}
         GetMemory:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/memories/{memory_id}"}

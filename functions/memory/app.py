@@ -12,7 +12,7 @@ from trackrecord.domain.memory.models import (
     RecalledMemories,
     RecallRequest,
 )
-from trackrecord.domain.memory.reactions import Reaction, ReactionResult
+from trackrecord.domain.memory.reactions import Reaction, ReactionResult, UndoRequest
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
 from trackrecord.services.memory import memories, reactions
 from trackrecord.web.api import Api
@@ -24,7 +24,10 @@ handler = api.handle
 
 @api.endpoint("POST /api/memories", status=201)
 def add_memory(body: NewMemory) -> Memory:
-    """Remember something about an object"""
+    """Remember something about an object
+
+    If a live memory already has that claim and scope, it is returned unchanged.
+    """
     return memories.add_memory(api.service, api.caller, body)
 
 
@@ -59,6 +62,15 @@ def react_to_memory(body: Reaction) -> ReactionResult:
     Whatever the caller states wins; the rest is worked out from `text`. In doubt, the operation is `clarify`.
     """
     return reactions.react(api.service, api.caller, body)
+
+
+@api.endpoint("POST /api/memories/undo")
+def undo_reaction(body: UndoRequest) -> ReactionResult:
+    """Reverse the last change that a reaction made in the conversation
+
+    The operation is `none` if there is no such change, or if the memory was erased or has changed since.
+    """
+    return reactions.undo(api.service, api.caller, body)
 
 
 @api.endpoint("GET /api/memories/{memory_id}")

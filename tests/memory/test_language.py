@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.world import START
-from trackrecord.domain.memory.decision import SurfacedMemories, decide, understood
+from trackrecord.domain.memory.decision import SurfacedMemories, decide
 from trackrecord.domain.memory.models import Memory
 from trackrecord.domain.memory.reactions import Reaction
 
@@ -19,10 +19,12 @@ def memory(claim):
     return Memory(memory_id=claim, operational_claim=claim, created_at=START, updated_at=START, **fields)
 
 
-def with_outcome(text, *latest, earlier=()):
-    reaction = Reaction(conversation_id="c", text=text)
-    view = SurfacedMemories(None, [memory(claim) for claim in latest], [memory(claim) for claim in earlier])
-    return decide(reaction, understood(reaction, None), view)
+def with_outcome(text, *latest, earlier=(), asked=None):
+    reaction = Reaction(conversation_id="c", text=text, asked=asked)
+    view = SurfacedMemories(
+        [memory(it) for it in latest], lambda: [memory(it) for it in earlier], lambda _: []
+    )
+    return decide(reaction, None, view)
 
 
 def each(texts):

@@ -152,6 +152,7 @@ ASKS = [
     # Memories. Whoever adds or recalls some gets its own.
     Ask("POST /api/memories", ANY_KEY, {"object_id": "repo", "summary": "Uses uv"}),
     Ask("POST /api/memories/recall", ANY_KEY, {"object_id": "repo", "conversation_id": "chat"}),
+    Ask("POST /api/memories/undo", ANY_KEY, {"conversation_id": "chat"}),
     Ask("GET /api/memories", ANY_KEY),
     Ask("GET /api/memories", OWNER, query={"agent_id": "author", "object_id": "repo"}),
     Ask(

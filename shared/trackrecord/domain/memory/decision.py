@@ -1,16 +1,19 @@
-"""From a reaction to one operation on one memory. Whatever is in doubt becomes a question."""
+"""From a reaction to one operation on one memory. Whatever is in doubt becomes a question.
 
-from collections.abc import Sequence
+`decide` is the grammar's whole interface.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from trackrecord.domain.memory import matching
+from trackrecord.domain.memory import matching, replies
+from trackrecord.domain.memory.duplicates import distinct
 from trackrecord.domain.memory.language import rewording, statements
 from trackrecord.domain.memory.language.clauses import taken_apart
 from trackrecord.domain.memory.language.orders import order_to_remember
 from trackrecord.domain.memory.language.reading import Reading, read
 from trackrecord.domain.memory.language.references import Reference
-from trackrecord.domain.memory.language.scripts import pattern
-from trackrecord.domain.memory.language.words import is_chinese, is_negative, keywords, light_verbs
+from trackrecord.domain.memory.language.words import is_chinese, is_negative, keywords
 from trackrecord.domain.memory.models import (
     MAX_CLAIM_LENGTH,
     MAX_SCOPE_LENGTH,
@@ -24,26 +27,18 @@ from trackrecord.domain.memory.reactions import OpenQuestion, Reaction, Reaction
 MAX_CANDIDATES = 10
 _ENOUGH_TO_DELETE = 0.5
 _VERDICTS = (ReactionType.AGREE, ReactionType.DISAGREE, ReactionType.FORGET)
-_TASTE = pattern(r"\b(?:likes?|loves?|hates?|enjoys?|favou?rite|prefers?)\b|喜欢|爱|讨厌|偏好")
-_POINTS_TO_SOMEONE = pattern(r"s?he\b|[他她](?![们的])")
-_CONSUMES = pattern(r"i (?:\w{1,9} )?(?:drink|eat)\b|我.?[吃喝]")
-_CHOICE = pattern(r"\b(?:use|prefer)\b|用|偏好")
-_PERSONAL = pattern(
-    r"(?:the )?user(?:'s)?\b(?! (?:uses|prefers))|(?:i|my|he|she|is)\b|用户(?!使?用)|我(?!们)"
-)
-_HAS = pattern(r"\b(?:have|has|owns?)\b")
 
 
 @dataclass(frozen=True)
 class SurfacedMemories:
     """The memories that a reaction could be about. Deleted ones are here too: "that" still means them."""
 
-    named: Memory | None
     latest: Sequence[Memory]
-    others: Sequence[Memory] = ()
+    others: Callable[[], Sequence[Memory]]  # most reactions have no words to match, and never load these
+    with_id: Callable[[str], list[Memory]]
 
     def matchable(self, with_deleted: bool = False) -> list[Memory]:
-        every = {memory.memory_id: memory for memory in (*self.latest, *self.others)}.values()
+        every = distinct([*self.latest, *self.others()])
         return [it for it in every if not it.is_erased and (with_deleted or not it.is_deleted)]
 
 
@@ -57,9 +52,54 @@ class Decision:
     reason: DeletionReason | None = None
     candidates: Sequence[Memory] = ()
     question: OpenQuestion | None = None
+    explicit: bool = False  # the user spelled out the claim, or both the old value and the new
+    undoes: bool = False
 
 
-def understood(reaction: Reaction, question: OpenQuestion | None) -> Reading:
+def decide(reaction: Reaction, question: OpenQuestion | None, view: SurfacedMemories) -> Decision:
+    """`question` is what the service last asked in this conversation, if it awaits an answer."""
+    reading = _understood(reaction, question)
+    if reading.type is ReactionType.NONE and not reading.unclear:
+        return Decision(ReactionType.NONE, undoes=reading.undoes)
+    named = _named(reaction.memory_id, reading.reference, view)
+    asked = (reaction.asked or "").strip()
+    if named is None and asked and not replies.is_an_acknowledgement(asked):
+        about = [it for it in view.latest if matching.is_the_subject_of(it, asked)]
+        about = about or [it for it in view.matchable() if matching.is_the_subject_of(it, asked)]
+        if not (about or reaction.type or reaction.claim or reaction.scope):
+            return _off_the_subject(reaction, reading, view)
+        view = replace(view, latest=about or view.latest)
+    decision = _decided(reaction, reading, view, named)
+    if decision.target and not reaction.type and _may_mean_either(reading, decision.target, asked):
+        return _ask(reading, [decision.target])
+    return decision
+
+
+def _off_the_subject(reaction: Reaction, reading: Reading, view: SurfacedMemories) -> Decision:
+    """The assistant spoke of something else, so only words that name their own subject count."""
+    is_order = reading.type in (ReactionType.FORGET, ReactionType.REINFORCE) and not reading.restorable
+    stands_alone = statements.is_statement(reading.statement) and not statements.pointed_value(
+        reading.statement
+    )
+    if not (reading.topic or stands_alone or (is_order and reading.statement)):
+        return _ask(reading, view.latest) if is_order else Decision(ReactionType.NONE)
+    unmarked = replace(reading, unmarked=True, solicited=False)
+    return _decided(reaction, unmarked, SurfacedMemories((), view.matchable, view.with_id), None)
+
+
+def _may_mean_either(reading: Reading, target: Memory, asked: str) -> bool:
+    """To "Do you eat meat?", a no bears out "does not eat meat". So does "no, I don't" to anything."""
+    if reading.type not in (ReactionType.AGREE, ReactionType.DISAGREE) or reading.statement or reading.topic:
+        return False
+    denies = is_negative(target.operational_claim)
+    if reading.explicit or not asked or matching.is_quoted_in(target, asked):
+        return denies and reading.echoes
+    return (denies or is_negative(asked)) and (
+        reading.type is ReactionType.DISAGREE or denies != is_negative(asked)
+    )
+
+
+def _understood(reaction: Reaction, question: OpenQuestion | None) -> Reading:
     """The reading of the text, overruled by whatever the caller states."""
     reading = read(reaction.text or "")
     if question:
@@ -71,11 +111,14 @@ def understood(reaction: Reaction, question: OpenQuestion | None) -> Reading:
         kind = reading.type if may_quote or reading.type is ReactionType.REINFORCE else ReactionType.REFINE
     if kind is None:
         return replace(reading, unmarked=False) if reaction.memory_id else reading
+    restates = reading.type is kind is ReactionType.AGREE and reading.statement
     was_understood = reading.type is kind and not (reading.unclear or reading.statement)
-    reading = replace(reading, type=kind, unclear=False, unmarked=False)
+    reading = replace(reading, type=kind, unclear=False, unmarked=False, undoes=False)
+    if reaction.type:
+        reading = replace(reading, restorable=False, solicited=True)
     if reaction.claim and reaction.type is ReactionType.FORGET:
         return replace(reading, statement="", topic=reaction.claim)
-    if kind not in (ReactionType.REFINE, ReactionType.REINFORCE):
+    if kind not in (ReactionType.REFINE, ReactionType.REINFORCE) and not (restates and not reaction.claim):
         unread = "" if was_understood else taken_apart(statements.without_asides(reaction.text or "")).body
         return replace(reading, statement="", hint=reaction.claim or unread)
     if reaction.claim or reaction.scope is not None:
@@ -90,18 +133,21 @@ def _as_stated(reading: Reading, reaction: Reaction) -> Reading:
 
 
 def _as_an_answer(reading: Reading, reaction: Reaction, question: OpenQuestion) -> Reading:
+    waiting = Reading(question.type, retires=question.retires, restorable=question.restorable)
     if reading == Reading(reference=reading.reference) != Reading():
-        return replace(reading, type=question.type, retires=question.retires)
+        return replace(waiting, reference=reading.reference)
+    if reading == Reading(ReactionType.FORGET, restorable=True):
+        return Reading()  # "never mind" withdraws what led to the question
     if reading.type is ReactionType.REFINE:
-        return replace(reading, insists=question.type is ReactionType.REFINE or reading.insists)
+        return replace(reading, solicited=question.type is ReactionType.REFINE)
     if reading != Reading():
         return reading
     word = _lone_value(reaction)
     if question.among_several and len(word.split()) == 1:
-        return Reading(question.type, reference=Reference(topic=word), retires=question.retires)
+        return replace(waiting, reference=Reference(topic=word))
     if question.type is not ReactionType.REFINE:
         return reading
-    answer = _with_the_text_as_statement(Reading(ReactionType.REFINE, rejects=True, insists=True), reaction)
+    answer = _with_the_text_as_statement(Reading(ReactionType.REFINE, rejects=True, solicited=True), reaction)
     return answer if answer.statement else reading
 
 
@@ -124,15 +170,9 @@ def _with_the_text_as_statement(reading: Reading, reaction: Reaction) -> Reading
     return reading
 
 
-def needs_every_memory(reading: Reading) -> bool:
-    """Most reactions have no words to match, and are about what was surfaced last."""
-    return bool(reading.topic or reading.statement or reading.reference.topic or keywords(reading.hint))
-
-
-def decide(reaction: Reaction, reading: Reading, view: SurfacedMemories) -> Decision:
-    if reading.type is ReactionType.NONE and not reading.unclear:
-        return Decision(ReactionType.NONE)
-    named = _named(reading.reference, view)
+def _decided(
+    reaction: Reaction, reading: Reading, view: SurfacedMemories, named: list[Memory] | None
+) -> Decision:
     if named == [] and len(view.latest) > 1 and reading.type in _VERDICTS and not reading.unclear:
         return _act(reading, view.latest)  # asks which, and waits for the answer
     if reading.unclear or named == []:
@@ -159,7 +199,7 @@ def decide(reaction: Reaction, reading: Reading, view: SurfacedMemories) -> Deci
 
 def _hinted(reading: Reading, view: SurfacedMemories) -> Sequence[Memory]:
     """A stated type says what to do, and the words still say to which memory."""
-    found = matching.best_matches(view.matchable(), reading.hint)
+    found = matching.best_matches(view.matchable(), reading.hint) if keywords(reading.hint) else []
     if len(view.latest) == 1 and view.latest[0] in found:
         return view.latest
     enough = 1 if reading.type is ReactionType.FORGET else _ENOUGH_TO_DELETE
@@ -168,10 +208,10 @@ def _hinted(reading: Reading, view: SurfacedMemories) -> Sequence[Memory]:
     return [*found, *view.latest] if view.latest else ()
 
 
-def _named(reference: Reference, view: SurfacedMemories) -> list[Memory] | None:
+def _named(memory_id: str | None, reference: Reference, view: SurfacedMemories) -> list[Memory] | None:
     """None if the user named no memory, and empty if the name fits none."""
-    if view.named or reference.memory_id:
-        return [view.named] if view.named else []
+    if memory_id := memory_id or reference.memory_id:
+        return view.with_id(memory_id)
     if reference.place is not None:
         return [view.latest[reference.place]] if max(reference.place, 0) < len(view.latest) else []
     if keywords(reference.topic):
@@ -182,17 +222,21 @@ def _named(reference: Reference, view: SurfacedMemories) -> list[Memory] | None:
 
 
 def _act(reading: Reading, targets: Sequence[Memory]) -> Decision:
+    kind, targets = reading.type, distinct(targets)
     if len(targets) != 1:
-        waits = OpenQuestion(type=reading.type, retires=reading.retires, among_several=True)
+        waits = OpenQuestion(
+            type=kind, retires=reading.retires, restorable=reading.restorable, among_several=True
+        )
         return replace(_ask(reading, targets), question=None if reading.statement else waits)
-    kind, target = reading.type, targets[0]
-    if kind is ReactionType.FORGET and not target.is_erased:
+    target = targets[0]
+    if kind is ReactionType.FORGET and not (target.is_erased or reading.restorable):
         return Decision(kind, MemoryOperation.DELETE, target, reason=DeletionReason.REQUESTED_REMOVAL)
     if target.is_deleted:
         return Decision(kind)
-    if kind is not ReactionType.DISAGREE:
-        return Decision(kind, MemoryOperation.PROMOTE, target)
-    if target.status is MemoryStatus.CANONICAL:
+    if kind in (ReactionType.AGREE, ReactionType.REINFORCE):
+        restates = matching.says_the_same(target, reading.statement)
+        return Decision(kind, MemoryOperation.PROMOTE, target, explicit=restates)
+    if target.status is MemoryStatus.CANONICAL and kind is ReactionType.DISAGREE:
         return Decision(kind, MemoryOperation.CONTEST, target)
     reason = DeletionReason.CHANGED_WORKFLOW if reading.retires else DeletionReason.DISAGREEMENT
     return Decision(kind, MemoryOperation.DELETE, target, reason=reason)
@@ -219,76 +263,66 @@ def _agree_in_other_words(reading: Reading, view: SurfacedMemories) -> Decision:
     """Saying "yes, we use yarn" confirms no memory that says npm."""
     if same := [it for it in view.matchable() if matching.says_the_same(it, reading.statement)]:
         return _act(reading, same)
-    if not reading.unmarked:
-        return _act(reading, view.latest)
-    return _ask_if_related(reading, view)
-
-
-def _ask_if_related(reading: Reading, view: SurfacedMemories) -> Decision:
-    related = [it for it in view.latest if _is_related(it, reading.statement)]
-    return _ask(reading, related) if related else Decision(ReactionType.NONE)
+    related = _related(view.latest, reading.statement)
+    if related and not reading.solicited:
+        return _ask(reading, related)
+    return Decision(ReactionType.NONE) if reading.unmarked else _act(reading, view.latest)
 
 
 def _refine(
     reaction: Reaction, reading: Reading, view: SurfacedMemories, named: list[Memory] | None
 ) -> Decision:
-    if not (reading.statement or reading.condition or reaction.scope is not None):
-        return _ask(reading, named or view.latest)
-    targets = named or _to_correct(reaction, reading, view)
-    live = [it for it in targets if not it.is_deleted]
-    if not live:
-        if reading.unmarked:
-            return _ask_if_related(reading, view)
-        if reaction.claim or statements.is_statement(reading.statement):
-            return _ingest(reaction, reading)
-        return _ask(reading, view.latest) if reading.rejects else Decision(ReactionType.NONE)
-    if len(targets) > 1:
-        return _ask(reading, live)
-    return _revise(reaction, reading, live[0], is_named=bool(named))
-
-
-def _to_correct(reaction: Reaction, reading: Reading, view: SurfacedMemories) -> Sequence[Memory]:
-    said = reading.statement
-    rejected = reading.replaces or reading.topic
-    if found := matching.best_matches(view.matchable(), rejected):
-        return matching.best_matches(found, said) or found
-    points_back = bool(statements.pointed_value(said)) or not statements.is_statement(said)
-    if points_back and not reaction.claim:
-        placed = [it for it in view.latest if rewording.has_a_place_in(it.operational_claim, said)]
-        return () if reading.unmarked else placed or view.latest
-    if found := matching.best_matches(view.matchable(), said):
-        is_close = matching.coverage(found[0], said) >= _ENOUGH_TO_DELETE
-        if is_close or (not reading.unmarked and found[0] in view.latest):
-            return found
-        if reading.rejects:
-            return [*found, *view.latest]
-    related = [it for it in view.latest if light_verbs(said) & light_verbs(it.operational_claim)]
-    if reading.unmarked:
-        return ()
-    is_bare_choice = bool(light_verbs(said)) and len(keywords(said)) <= 2
-    stated = reaction.type or reaction.claim
-    return related or (view.latest if reading.rejects or stated or is_bare_choice else ())
-
-
-def _revise(reaction: Reaction, reading: Reading, target: Memory, is_named: bool) -> Decision:
+    said, shown = reading.statement, distinct(named or view.latest)
     scope = reading.condition or None if reaction.scope is None else reaction.scope
-    if len(scope or "") > MAX_SCOPE_LENGTH:
-        return _ask(reading, [target])
-    if reaction.claim or not reading.statement:
-        return Decision(reading.type, MemoryOperation.REVISE, target, reaction.claim, scope)
-    old, said = target.operational_claim, reading.statement
-    if not reaction.type:
-        if _denies(said, old) and not reading.keeps_the_rest:
-            in_part = rewording.says_more_than(old, said)
-            return _ask(reading, [target]) if in_part else _act(Reading(ReactionType.DISAGREE), [target])
-        if _repeats(said, old) or (not is_named and _misses(reading, target)):
-            return _ask(reading, [target])
-    claim = rewording.corrected(old, reading)
-    if claim is None and not (reading.rejects or reaction.type):
-        return Decision(ReactionType.NONE)
+    if not (said or scope is not None) or len(scope or "") > MAX_SCOPE_LENGTH:
+        return _ask(reading, shown)
+    stands_alone = statements.is_statement(said) and not statements.pointed_value(said)
+    words = f"{reading.replaces} {reading.topic} {said}"
+    others = [] if named or not (reaction.claim or stands_alone or reading.replaces) else view.matchable()
+    if reaction.claim or not said:
+        targets = named or _meant_by(said, reading, shown, others)
+        if len(targets) == 1 and not targets[0].is_deleted:
+            return Decision(reading.type, MemoryOperation.REVISE, targets[0], reaction.claim, scope)
+        return _ask(reading, targets) if len(targets) > 1 or not said else _ingest(reaction, reading)
+    # With nothing to mark it as a correction, or about a memory not shown, it must share a word.
+    live = [it for it in shown if not (it.is_deleted or reading.unmarked)]
+    candidates = distinct([*live, *(it for it in (*shown, *others) if matching.coverage(it, words))])
+    candidates = [it for it in candidates if not it.is_deleted]
+    if same := [it for it in candidates if _repeats(said, it.operational_claim)]:
+        return _ask(reading, same)
+    if denied := [it for it in candidates if _denies(said, it.operational_claim)]:
+        in_part = reading.keeps_the_rest or rewording.says_more_than(denied[0].operational_claim, said)
+        return _ask(reading, denied) if in_part else _act(Reading(ReactionType.DISAGREE), denied)
+    fitting = [it for it in candidates if rewording.corrected(it.operational_claim, reading)]
+    targets = matching.best_matches(fitting, words) or fitting or (live if reading.solicited else [])
+    if len(targets) == 1:
+        return _revise(reading, targets[0], scope)
+    if related := targets or _related([*shown, *matching.best_matches(others, words)], words):
+        return _ask(reading, related if targets or not reading.rejects else [*shown, *related])
+    if stands_alone and not reading.unmarked and not (reading.rejects and live):
+        return _ingest(reaction, reading)
+    return (
+        _ask(reading, live)
+        if reading.rejects or statements.pointed_value(said)
+        else Decision(ReactionType.NONE)
+    )
+
+
+def _meant_by(claim: str, reading: Reading, shown: list[Memory], others: list[Memory]) -> list[Memory]:
+    """The memory that a stated claim or a condition is for."""
+    found = matching.best_matches(others, reading.replaces or reading.topic or claim)
+    if found and (found[0] in shown or matching.coverage(found[0], claim) >= _ENOUGH_TO_DELETE):
+        return found
+    return distinct([*found, *(_related(shown, claim) or shown)])
+
+
+def _revise(reading: Reading, target: Memory, scope: str | None) -> Decision:
+    old = target.operational_claim
+    claim = rewording.corrected(old, reading) or rewording.as_dictated(old, reading)
     if claim is None or claim == old or len(claim) > MAX_CLAIM_LENGTH:
         return _ask(reading, [target])
-    return Decision(reading.type, MemoryOperation.REVISE, target, claim, scope)
+    names_both = bool(keywords(reading.replaces or reading.topic) & (keywords(old) - keywords(claim)))
+    return Decision(reading.type, MemoryOperation.REVISE, target, claim, scope, explicit=names_both)
 
 
 def _denies(said: str, claim: str) -> bool:
@@ -297,42 +331,11 @@ def _denies(said: str, claim: str) -> bool:
 
 
 def _repeats(said: str, claim: str) -> bool:
-    same_verbs = light_verbs(said) == light_verbs(claim)
-    return keywords(said) == keywords(claim) and is_negative(said) == is_negative(claim) and same_verbs
+    return keywords(said) == keywords(claim) and is_negative(said) == is_negative(claim)
 
 
-def _misses(reading: Reading, target: Memory) -> bool:
-    """It rejects something that the memory doesn't say."""
-    said = reading.statement
-    if rejected := reading.replaces or reading.topic:
-        fits = rewording.has_a_place_in(target.operational_claim, said) or matching.coverage(target, said) > 0
-        return not fits and not matching.coverage(target, rejected)
-    if reading.keeps_the_rest or matching.coverage(target, said):
-        return False
-    if is_negative(said) or (_HAS.search(said) and not _HAS.search(target.operational_claim)):
-        return True
-    return not reading.insists and _changes_the_subject(said, target.operational_claim)
-
-
-def _changes_the_subject(said: str, claim: str) -> bool:
-    """With no word in common, a correction at least says the same kind of thing as the claim."""
-    if statements.pointed_value(said) or not statements.is_statement(said):
-        return False
-    if light_verbs(said) & light_verbs(claim) or statements.is_about_the_team(said):
-        return False
-    if _POINTS_TO_SOMEONE.match(said) or (_TASTE.search(claim) and _CONSUMES.match(said)):
-        return False
-    if not statements.is_about_the_user(said):
-        return True
-    if _CHOICE.search(said):
-        return False
-    if _TASTE.search(said):
-        return not _TASTE.search(claim)
-    return not (_PERSONAL.match(claim) or rewording.shares_a_sort(claim, said))
-
-
-def _is_related(memory: Memory, said: str) -> bool:
-    return bool(matching.coverage(memory, said) or light_verbs(said) & light_verbs(memory.operational_claim))
+def _related(memories: Sequence[Memory], said: str) -> list[Memory]:
+    return [it for it in memories if not it.is_deleted and rewording.is_related(it.operational_claim, said)]
 
 
 def _ingest(reaction: Reaction, reading: Reading) -> Decision:
@@ -341,7 +344,7 @@ def _ingest(reaction: Reaction, reading: Reading) -> Decision:
 
 def _ask(reading: Reading, memories: Sequence[Memory]) -> Decision:
     """With nothing to ask about, there is nothing to do."""
-    live = list({it.memory_id: it for it in memories if not it.is_deleted}.values())
+    live = [it for it in distinct(memories) if not it.is_deleted]
     if not live:
         return Decision(ReactionType.NONE if reading.unclear else reading.type)
     awaits_a_claim = reading.type is ReactionType.REFINE

@@ -16,6 +16,7 @@ AGREEMENT_STEP = 0.15
 REINFORCEMENT_STEP = 0.20
 REINFORCED_FLOOR = 0.95
 REVISED_CONFIDENCE = 0.70
+EXPLICITLY_REVISED_CONFIDENCE = 0.90
 TOLD_CONFIDENCE = 0.85
 RESTORE_WINDOW = timedelta(days=30)
 MAX_MEMORIES_PER_OBJECT = 500
@@ -23,9 +24,9 @@ MAX_MEMORIES_PER_OBJECT = 500
 HISTORY_LENGTH = 90
 
 
-def agreed(memory: Memory) -> Memory:
+def agreed(memory: Memory, explicit: bool = False) -> Memory:
     was_agreed = memory.status in (MemoryStatus.PROVISIONAL_CONSENSUS, MemoryStatus.CANONICAL)
-    status = MemoryStatus.CANONICAL if was_agreed else MemoryStatus.PROVISIONAL_CONSENSUS
+    status = MemoryStatus.CANONICAL if was_agreed or explicit else MemoryStatus.PROVISIONAL_CONSENSUS
     return memory.but(status=status, confidence=_raised(memory, AGREEMENT_STEP))
 
 
@@ -34,14 +35,14 @@ def reinforced(memory: Memory) -> Memory:
     return memory.but(status=MemoryStatus.CANONICAL, confidence=confidence)
 
 
-def revised(memory: Memory, claim: str | None, scope: str | None) -> Memory:
+def revised(memory: Memory, claim: str | None, scope: str | None, explicit: bool = False) -> Memory:
     """A correction settles the dispute over a contested memory."""
     if claim is None and scope is None:
         return memory
     return memory.but(
         operational_claim=claim or memory.operational_claim,
         scope=memory.scope if scope is None else scope or None,
-        confidence=REVISED_CONFIDENCE,
+        confidence=EXPLICITLY_REVISED_CONFIDENCE if explicit else REVISED_CONFIDENCE,
         status=MemoryStatus.LOCAL_HYPOTHESIS if memory.status is MemoryStatus.CONTESTED else memory.status,
     )
 
@@ -58,6 +59,15 @@ def deleted(memory: Memory, reason: DeletionReason, now: datetime) -> Memory:
 
 def restored(memory: Memory) -> Memory:
     return memory.but(deletion_reason=None, restorable_until=None)
+
+
+def as_it_was(memory: Memory, earlier: MemoryChange) -> Memory:
+    return memory.but(
+        operational_claim=earlier.operational_claim,
+        scope=earlier.scope,
+        confidence=earlier.confidence,
+        status=earlier.status,
+    )
 
 
 def expiry_of(memory: Memory) -> datetime | None:

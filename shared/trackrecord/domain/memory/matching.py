@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from trackrecord.domain.memory.language.words import is_negative, keywords
+from trackrecord.domain.memory.language.words import is_negative, keywords, search_for
 from trackrecord.domain.memory.models import Memory
+from trackrecord.domain.memory.replies import shortened
 
 
 def ranked(memories: Sequence[Memory], query: str | None) -> list[Memory]:
     """Those that share a word with the query, best match first, then most confident, then oldest."""
-    wanted = keywords(query or "")
-    scored = [(len(wanted & words_of(memory)) if wanted else 1, memory) for memory in memories]
+    found_in = search_for(query or "")
+    scored = [(found_in(f"{it.operational_claim} {it.scope or ''}"), it) for it in memories]
     scored.sort(key=lambda pair: (-pair[0], -pair[1].confidence))
     return [memory for shared, memory in scored if shared]
 
@@ -36,6 +37,17 @@ def says_the_same(memory: Memory, statement: str) -> bool:
     # A word more at the start is another subject: "my wife likes coffee".
     opening = next(filter(None, map(keywords, statement.split())), said)
     return said <= words_of(memory) or (held <= said and len(said - held) == 1 and bool(opening & held))
+
+
+def is_the_subject_of(memory: Memory, message: str) -> bool:
+    """The message has most of the claim's words, or few others. One shared "Friday" is a coincidence."""
+    held, said = keywords(memory.operational_claim), keywords(message)
+    shared = len(held & said)
+    return 2 * shared > min(len(held), len(said)) or is_quoted_in(memory, message)
+
+
+def is_quoted_in(memory: Memory, message: str) -> bool:
+    return f"“{shortened(memory.operational_claim)}”" in message
 
 
 def words_of(memory: Memory) -> frozenset[str]:

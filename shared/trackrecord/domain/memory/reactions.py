@@ -11,6 +11,7 @@ from trackrecord.domain.memory.models import MAX_CLAIM_LENGTH, Claim, Memory, Me
 
 NOTES_LAST = timedelta(days=30)
 MAX_SURFACED = 1000
+MAX_ASKED_LENGTH = 20_000
 
 
 class ReactionType(Choice):
@@ -34,12 +35,20 @@ class Reaction(Request):
     confidence: Fraction | None = None
     object_id: Id | None = None
     request_id: Id | None = None
+    asked: Annotated[
+        str | None, Field(max_length=MAX_ASKED_LENGTH, description="The assistant's last message.")
+    ] = None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
         if self.text is None and self.type is None and self.claim is None and self.scope is None:
             raise ValueError("send the user's words as text, or state a type, claim or scope")
         return self
+
+
+class UndoRequest(Request):
+    conversation_id: Id
+    request_id: Id | None = None
 
 
 class ReactionResult(Model):
@@ -56,6 +65,14 @@ class OpenQuestion(Model):
     type: ReactionType
     retires: bool = False
     among_several: bool = False
+    restorable: bool = False
+
+
+class LastChange(Model):
+    """The version that a conversation's last reaction made. The history holds the one before."""
+
+    memory_id: str
+    version: int
 
 
 class Conversation(Model):
@@ -63,6 +80,7 @@ class Conversation(Model):
     surfaced: tuple[str, ...] = ()  # in order, the latest last
     latest: tuple[str, ...] = ()  # those shown together most recently, as they were listed
     question: OpenQuestion | None = None
+    last_change: LastChange | None = None
     expires_at: datetime
 
     def showing(self, memory_ids: list[str]) -> Self:
@@ -81,4 +99,5 @@ class MemoryReceipt(Model):
     type: ReactionType = ReactionType.NONE
     memory_id: str | None = None
     candidate_ids: tuple[str, ...] = ()
+    undoes: bool = False
     expires_at: datetime

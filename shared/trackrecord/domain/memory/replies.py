@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from trackrecord.domain.memory.models import Memory, MemoryOperation
-from trackrecord.domain.memory.reactions import ReactionType
+from trackrecord.domain.memory.reactions import MemoryReceipt, ReactionType
 
 _QUOTED_LENGTH = 120
 
@@ -26,6 +26,11 @@ _DONE = {
 }
 _REINFORCED = _Reply("I'll keep that firmly in mind.", "好的，我会牢牢记住。")
 _FORGOTTEN = _Reply("Done, I've forgotten it.", "好的，已经忘掉了。")
+_UNDONE = _Reply("Okay, I've undone that.", "好的，已撤销。")
+_NOT_UNDONE = _Reply(
+    "There's nothing I can undo. What was erased, or has changed again since, stays as it is.",
+    "没有可以撤销的改动。已抹去或之后又改过的记忆无法撤销。",
+)
 _UNCHANGED = _Reply("Okay, I've left my memories as they are.", "好的，记忆保持不变。")
 _NO_TARGET = _Reply("I found no such memory, so nothing changed.", "没有找到对应的记忆，所以没有改动。")
 _WHICH = _Reply("Which one do you mean? {}", "你指的是哪一条？{}")
@@ -40,11 +45,19 @@ _REALLY_FORGET = _Reply(
 )
 
 
-def reply_to(
-    kind: ReactionType, operation: MemoryOperation, candidates: Sequence[Memory], chinese: bool
-) -> str:
-    reply = _chosen(kind, operation, len(candidates))
-    quoted = [f"“{_shortened(memory.operational_claim)}”" for memory in candidates]
+def is_an_acknowledgement(message: str) -> bool:
+    """These are about the memory just changed, although they have none of its words."""
+    return any(message in reply for reply in (*_DONE.values(), _REINFORCED, _UNDONE))
+
+
+def reply_to(done: MemoryReceipt, memory: Memory | None, candidates: Sequence[Memory], chinese: bool) -> str:
+    if done.undoes:
+        reply = _NOT_UNDONE if done.operation is MemoryOperation.NONE else _UNDONE
+    elif done.operation is MemoryOperation.DELETE and memory and memory.is_erased:
+        reply = _FORGOTTEN
+    else:
+        reply = _chosen(done.type, done.operation, len(candidates))
+    quoted = [f"“{shortened(it.operational_claim)}”" for it in candidates]
     if len(quoted) > 1:
         quoted = [f"({number}) {claim}" for number, claim in enumerate(quoted, 1)]
     return (reply.chinese if chinese else reply.english).format(" ".join(quoted))
@@ -60,11 +73,9 @@ def _chosen(kind: ReactionType, operation: MemoryOperation, candidates: int) -> 
             )
         case MemoryOperation.PROMOTE, ReactionType.REINFORCE:
             return _REINFORCED
-        case MemoryOperation.DELETE, ReactionType.FORGET:
-            return _FORGOTTEN
         case _:
             return _DONE.get(operation, _UNCHANGED if kind is ReactionType.NONE else _NO_TARGET)
 
 
-def _shortened(claim: str) -> str:
+def shortened(claim: str) -> str:
     return claim if len(claim) <= _QUOTED_LENGTH else claim[: _QUOTED_LENGTH - 1] + "…"

@@ -1,7 +1,6 @@
 """Making, reading and directly changing memories."""
 
 from collections.abc import Callable
-from functools import partial
 from itertools import accumulate
 
 from trackrecord.domain.agents import Caller
@@ -23,13 +22,17 @@ from trackrecord.domain.memory.models import (
 from trackrecord.domain.memory.reactions import NOTES_LAST, MemoryReceipt
 from trackrecord.domain.paging import MAX_PAGE_BYTES, PageRequest
 from trackrecord.services.context import Context
+from trackrecord.services.memory.duplicates import delete_duplicates
 from trackrecord.services.memory.repository import MemoryRepository, transactional
 from trackrecord.storage import memory as stored
 
 
 @transactional
 def add_memory(repo: MemoryRepository, new: NewMemory) -> Memory:
-    add = partial(repo.add, new.object_id, new.summary, new.scope, new.confidence)
+    def add() -> Memory:
+        known = repo.saying(new.object_id, new.summary, new.scope)
+        return known or repo.add(new.object_id, new.summary, new.scope, new.confidence)
+
     return _once(repo, new.request_id, MemoryOperation.INGEST, new.object_id, add)
 
 
@@ -91,6 +94,8 @@ def delete_memory(repo: MemoryRepository, memory_id: str, reason: DeletionReason
     after = lifecycle.deleted(memory, reason or DeletionReason.DISAGREEMENT, repo.now)
     if memory.is_erased or (memory.is_deleted and not after.is_erased):
         return memory
+    if after.is_erased:
+        delete_duplicates(repo, memory, DeletionReason.REQUESTED_REMOVAL)
     return repo.save(after, MemoryOperation.DELETE)
 
 

@@ -1,29 +1,26 @@
-"""Acting on a user's reaction, once."""
+"""Acting on a user's reaction, once, and taking it back."""
 
 import re
 
 from trackrecord.domain.ids import digest
 from trackrecord.domain.memory import lifecycle
-from trackrecord.domain.memory.decision import (
-    Decision,
-    SurfacedMemories,
-    decide,
-    needs_every_memory,
-    understood,
-)
-from trackrecord.domain.memory.language.reading import Reading
+from trackrecord.domain.memory.decision import Decision, SurfacedMemories, decide
 from trackrecord.domain.memory.language.words import is_chinese
-from trackrecord.domain.memory.models import Memory, MemoryOperation, MemoryStatus
+from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryOperation, MemoryStatus
 from trackrecord.domain.memory.reactions import (
     NOTES_LAST,
     Conversation,
+    LastChange,
     MemoryReceipt,
     Reaction,
     ReactionResult,
     ReactionType,
+    UndoRequest,
 )
 from trackrecord.domain.memory.replies import reply_to
+from trackrecord.services.memory.duplicates import delete_duplicates
 from trackrecord.services.memory.repository import MemoryRepository, transactional
+from trackrecord.storage import memory as stored
 
 DEFAULT_OBJECT = "general"
 
@@ -37,21 +34,41 @@ def react(repo: MemoryRepository, reaction: Reaction) -> ReactionResult:
     if receipt is None:
         receipt = _act(repo, reaction, fingerprint)
         repo.keep_receipt(reaction.request_id, receipt)
-    return _answer(repo, reaction, receipt)
+    return _answer(repo, receipt, reaction.text, reaction.claim)
+
+
+@transactional
+def undo(repo: MemoryRepository, request: UndoRequest) -> ReactionResult:
+    fingerprint = digest("undo", request.conversation_id)
+    receipt = repo.receipt(request.request_id, fingerprint)
+    if receipt is None:
+        receipt = _undo(repo, request.conversation_id, fingerprint)
+        repo.keep_receipt(request.request_id, receipt)
+    return _answer(repo, receipt)
 
 
 def _act(repo: MemoryRepository, reaction: Reaction, fingerprint: str) -> MemoryReceipt:
     conversation = repo.conversation(reaction.conversation_id)
-    reading = understood(reaction, conversation.question)
-    decision = decide(reaction, reading, _in_view(repo, reaction, reading, conversation))
     object_id = reaction.object_id or conversation.object_id or DEFAULT_OBJECT
+    decision = decide(reaction, conversation.question, _in_view(repo, reaction, conversation, object_id))
+    if decision.undoes:
+        return _undo(repo, reaction.conversation_id, fingerprint)
+    if reaction.memory_id:  # a 404, unless it can still be acted on
+        (repo.unerased if decision.type is ReactionType.FORGET else repo.live)(reaction.memory_id)
+    if decision.operation is MemoryOperation.INGEST and (
+        known := repo.saying(object_id, decision.claim or "", decision.scope)
+    ):
+        decision = Decision(decision.type, MemoryOperation.PROMOTE, known)
     memory = _apply(repo, decision, object_id, reaction.confidence)
     candidate_ids = [it.memory_id for it in decision.candidates]
     # The one acted on becomes "that", unless it was one of a list whose places the user may still go by.
     shown = [memory.memory_id] if memory and memory.memory_id not in conversation.latest else candidate_ids
     noted = conversation.showing(shown).but(question=decision.question)
-    if memory or noted != conversation:
-        repo.note(reaction.conversation_id, noted.but(object_id=memory.object_id) if memory else noted)
+    if memory:
+        change = LastChange(memory_id=memory.memory_id, version=memory.version)
+        noted = noted.but(object_id=memory.object_id, last_change=change)
+    if noted != conversation:
+        repo.note(reaction.conversation_id, noted)
     return MemoryReceipt(
         fingerprint=fingerprint,
         operation=decision.operation,
@@ -62,21 +79,40 @@ def _act(repo: MemoryRepository, reaction: Reaction, fingerprint: str) -> Memory
     )
 
 
-def _in_view(
-    repo: MemoryRepository, reaction: Reaction, reading: Reading, conversation: Conversation
-) -> SurfacedMemories:
-    if reaction.memory_id:
-        find = repo.unerased if reading.type is ReactionType.FORGET else repo.live
-        return SurfacedMemories(find(reaction.memory_id), latest=())
-    if reading.reference.memory_id:
-        return SurfacedMemories(next(iter(repo.find([reading.reference.memory_id])), None), latest=())
-    object_id = reaction.object_id or conversation.object_id or DEFAULT_OBJECT
-    other_ids = (*conversation.surfaced, *repo.index(object_id)) if needs_every_memory(reading) else ()
-    latest, others = (
-        [it for it in repo.find(ids) if reaction.object_id in (None, it.object_id)]
-        for ids in (conversation.latest, other_ids)
+def _undo(repo: MemoryRepository, conversation_id: str, fingerprint: str) -> MemoryReceipt:
+    conversation = repo.conversation(conversation_id)
+    last = conversation.last_change
+    nothing = MemoryReceipt(
+        fingerprint=fingerprint, operation=MemoryOperation.NONE, undoes=True, expires_at=repo.now + NOTES_LAST
     )
-    return SurfacedMemories(None, latest, others)
+    memory = next(iter(repo.find([last.memory_id])), None) if last else None
+    # Going back past a later change, made elsewhere, would lose that too.
+    if not (last and memory) or memory.is_erased or memory.version != last.version:
+        return nothing
+    if memory.is_deleted:
+        operation, memory = MemoryOperation.RESTORE, lifecycle.restored(memory)
+    elif earlier := repo.work.get(stored.change(memory.memory_id, memory.version - 1)):
+        operation, memory = MemoryOperation.REVISE, lifecycle.as_it_was(memory, earlier)
+    else:
+        operation = MemoryOperation.DELETE
+        memory = lifecycle.deleted(memory, DeletionReason.DISAGREEMENT, repo.now)
+    repo.save(memory, operation)
+    shown = [] if memory.memory_id in conversation.latest else [memory.memory_id]
+    repo.note(conversation_id, conversation.showing(shown).but(last_change=None, question=None))
+    return nothing.but(operation=operation, memory_id=memory.memory_id)
+
+
+def _in_view(
+    repo: MemoryRepository, reaction: Reaction, conversation: Conversation, object_id: str
+) -> SurfacedMemories:
+    def found(*ids: str) -> list[Memory]:
+        return [it for it in repo.find(ids) if reaction.object_id in (None, it.object_id)]
+
+    return SurfacedMemories(
+        latest=() if reaction.memory_id else found(*conversation.latest),
+        others=lambda: found(*conversation.surfaced, *repo.index(object_id)),
+        with_id=lambda memory_id: repo.find([memory_id]),
+    )
 
 
 def _apply(
@@ -87,27 +123,31 @@ def _apply(
         return repo.add(object_id, decision.claim, decision.scope, confidence)
     if (memory := decision.target) is None:
         return None
+    if decision.operation in (MemoryOperation.DELETE, MemoryOperation.REVISE):
+        delete_duplicates(repo, memory, decision.reason or DeletionReason.DISAGREEMENT)
     if decision.reason:
         return repo.save(lifecycle.deleted(memory, decision.reason, repo.now), decision.operation)
     if decision.operation is MemoryOperation.CONTEST:
         memory = memory.but(status=MemoryStatus.CONTESTED)
     elif decision.operation is MemoryOperation.REVISE:
-        memory = lifecycle.revised(memory, decision.claim, decision.scope)
+        memory = lifecycle.revised(memory, decision.claim, decision.scope, decision.explicit)
+    elif decision.type is ReactionType.AGREE:
+        memory = lifecycle.agreed(memory, decision.explicit)
     else:
-        memory = (lifecycle.agreed if decision.type is ReactionType.AGREE else lifecycle.reinforced)(memory)
+        memory = lifecycle.reinforced(memory)
     return repo.save(lifecycle.with_stated(memory, confidence), decision.operation)
 
 
-def _answer(repo: MemoryRepository, reaction: Reaction, receipt: MemoryReceipt) -> ReactionResult:
+def _answer(repo: MemoryRepository, receipt: MemoryReceipt, *said: str | None) -> ReactionResult:
     memory = next(iter(repo.find([receipt.memory_id] if receipt.memory_id else [])), None)
     candidates = [it for it in repo.find(receipt.candidate_ids) if not it.is_deleted]
     # A thumb has no language, so the memory's own stands in.
-    words = [reaction.text, reaction.claim, *(it.operational_claim for it in (memory, *candidates) if it)]
+    words = [*said, *(it.operational_claim for it in (memory, *candidates) if it)]
     chinese = is_chinese(next((text for text in words if text and re.search(r"[^\W\d]", text)), ""))
     return ReactionResult(
         type=receipt.type,
         operation=receipt.operation,
         memory=memory,
-        reply=reply_to(receipt.type, receipt.operation, candidates, chinese),
+        reply=reply_to(receipt, memory, candidates, chinese),
         candidates=candidates if receipt.operation is MemoryOperation.CLARIFY else None,
     )

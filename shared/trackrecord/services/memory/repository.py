@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, NotFound
 from trackrecord.domain.memory import lifecycle
+from trackrecord.domain.memory.duplicates import content, content_of
 from trackrecord.domain.memory.lifecycle import HISTORY_LENGTH
 from trackrecord.domain.memory.models import Memory, MemoryIndex, MemoryOperation, MemoryStatus
 from trackrecord.domain.memory.reactions import NOTES_LAST, Conversation, MemoryReceipt
@@ -27,6 +28,7 @@ class MemoryRepository:
     work: UnitOfWork
     caller: Caller
     now: datetime
+    context: Context
 
     def find(self, memory_ids: Iterable[str]) -> list[Memory]:
         """Those that the caller may see, in order, deleted and erased ones included."""
@@ -61,6 +63,11 @@ class MemoryRepository:
 
     def index(self, object_id: str) -> tuple[str, ...]:
         return (self.work.get(stored.index(self.caller.agent_id, object_id)) or MemoryIndex()).memory_ids
+
+    def saying(self, object_id: str, claim: str, scope: str | None) -> Memory | None:
+        """The live memory that already says this."""
+        wanted = content(object_id, claim, scope)
+        return next((it for it in self.find(self.index(object_id)) if content_of(it) == wanted), None)
 
     def add(self, object_id: str, claim: str, scope: str | None, confidence: float) -> Memory:
         memory = Memory(
@@ -141,7 +148,7 @@ def transactional(
 
     def run(context: Context, caller: Caller, /, *args: P.args, **kw: P.kwargs) -> T:
         return context.transact(
-            lambda work: use_case(MemoryRepository(work, caller, context.clock()), *args, **kw)
+            lambda work: use_case(MemoryRepository(work, caller, context.clock(), context), *args, **kw)
         )
 
     return run

@@ -19,7 +19,8 @@ class Tag(Enum):
     PARTLY = auto()
     HEDGE = auto()
     WISH = auto()  # negated, it declines something without calling it false
-    GOOD = auto()  # a no beside it is likelier "no need" than "not true"
+    GOOD = auto()  # a yes, but a no beside it is likelier "no need" than "not true"
+    POLITE = auto()  # softens a no in the same way, and is no yes
     CORRECTING = auto()
     FRAME = auto()  # carries no verdict of its own
 
@@ -83,8 +84,10 @@ _ENTRIES = {
     Tag.WISH: """
         can, want, need, terrible, awful, bad, possible, rather, prefer, work, have, now, 要, 想, 用, 能""",
     Tag.GOOD: """
-        like, love, good, great, awesome, fine, nice, cool, no problem, no problems, not a problem,
-        no worries, no rush, no need, not bad, that is all, 没问题, 没关系, 没事""",
+        like, love, good, great, awesome, fine, nice, cool, wonderful, excellent, fantastic, terrific,
+        lovely, ideal, works, will work, would work, should work, 棒""",
+    Tag.POLITE: "no problem, no problems, not a problem, no worries, no rush, no need, not bad, "
+    "good question, 没问题, 没关系, 没事",
     Tag.CORRECTING: """
         actually, in fact, correction, to be clear, to clarify, i mean, i meant, wait, oops, my mistake,
         my bad, i was wrong, i am wrong, i misspoke, small correction, quick correction, update,

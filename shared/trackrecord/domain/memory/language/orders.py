@@ -34,18 +34,22 @@ _FORGET_THAT = pattern(
     rf"{_POLITE}(?:(?:forget|ignore|disregard|erase|delete|remove|scratch|strike|discard|wipe|unlearn|purge"
     rf"|never ?mind|(?:don'?t|do not) (?:remember|store|save|keep|record)|stop remembering) {_THAT}"
     rf"(?:{_FROM_MEMORY})?"
-    rf"|(?:erase|delete|remove|wipe|clear|drop) (?:it|that){_FROM_MEMORY}){_AFTER}"
+    rf"|erase it|(?:erase|delete|remove|wipe|clear|drop) (?:it|that){_FROM_MEMORY}){_AFTER}"
     rf"|{_POLITE_ZH}(?:忘掉{_THAT_ZH}|(?:{_FORGET_ZH}|{_REMOVE_ZH})(?=[^吧了]){_THAT_ZH}"
     rf"|把{_THAT_ZH}(?:从记忆[里中])?给?(?:{_FORGET_ZH}|{_REMOVE_ZH})|(?=[这這那]){_THAT_ZH}"
     rf"(?:忘掉|{_REMOVE_ZH})"
     rf"|忘了(?=吧)|(?:别|別|不要|不用)[记記]|就?[当當]我没说过?)了?[吧啊哦]?"
 )
 _DISMISS = pattern(
-    rf"{_POLITE}(?:never ?mind(?: it)?|nvm|(?:forget|ignore|disregard|erase) (?:about )?it"
-    rf"|disregard){_AFTER}|算了吧?"
+    rf"{_POLITE}(?:never ?mind(?: it)?|nvm|(?:forget|ignore) (?:about )?it|disregard(?: it)?){_AFTER}|算了吧?"
+)
+_ERASES = pattern(r"forget|erase|wipe|unlearn|purge|remember|memor|don'?t|do not|from |[忘记抹]|清除")
+_UNDO = pattern(
+    rf"{_POLITE}(?:(?:undo|revert)(?: (?:that|this|it|(?:the|that|my|your) (?:last )?change))?"
+    rf"|(?:put|change|bring) (?:it|that) back){_AFTER}|{_POLITE_ZH}(?:撤[销銷回]{_THAT_ZH}(?:修改|操作)?|改回[去来])吧?"
 )
 _REMOVE_SOMETHING = pattern(
-    rf"{_POLITE}(?:forget|(?:delete|remove|drop|scrap|undo) (?:it|that)){_AFTER}|{_REMOVE_ZH}吧?"
+    rf"{_POLITE}(?:forget|(?:delete|remove|drop|scrap) (?:it|that)){_AFTER}|{_REMOVE_ZH}吧?"
 )
 _FORGET_TOPIC = pattern(
     rf"{_POLITE}(?:(?:forget|stop remembering) (?!to |it\b)(?:about |that )?(?P<a>.{{1,200}}?)"
@@ -83,13 +87,18 @@ class ForgetOrder(NamedTuple):
     topic: str = ""
     offhand: bool = False  # "never mind" may as well drop the subject as the memory
     unclear: bool = False
+    restorable: bool = False
+
+
+def is_order_to_undo(clause: str) -> bool:
+    return _UNDO.fullmatch(clause) is not None
 
 
 def order_to_forget(clause: str) -> ForgetOrder | None:
     if _FORGET_THAT.fullmatch(clause):
-        return ForgetOrder()
+        return ForgetOrder(restorable=not _ERASES.search(clause))
     if _DISMISS.fullmatch(clause):
-        return ForgetOrder(offhand=True)
+        return ForgetOrder(offhand=True, restorable=True)
     if _REMOVE_SOMETHING.fullmatch(clause):
         return ForgetOrder(unclear=True)
     match = _FORGET_TOPIC.fullmatch(clause)

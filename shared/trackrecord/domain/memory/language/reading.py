@@ -40,6 +40,15 @@ _HAS_CHANGED = pattern(
 )
 _MENDS = pattern(r"i meant (?!to\b)|(?=(?:it |that )?should be |应该是.{1,40}才对)")
 _JUDGED = pattern(r"(?P<topic>.{1,80}?) (?:is|are|was) (?P<verdict>.{1,40})")
+_CLOSING = pattern(
+    r"\b(?:no|nope|nah)\b.{0,60}\b(?:thank|thx|appreciate)|不.{0,8}谢|没有?别的|就这些|再见|\b(?:good)?bye\b"
+    r"|\b(?:that|this|it)(?:'?s|'ll be| is| was| \w{1,6} be) (?:all|everything|enough)\b(?! right| good)"
+    r"|\b(?:i|we)(?:'?m|'re| am| are) (?:all )?(?:good|fine|ok|okay|set|done)\b(?! with)|\bnothing\b(?! wr)"
+    r"|\b(?:not|for) (?:right )?(?:now|today|the moment)\b|\bnot (?:yet|at this time)\b"
+)
+_THAT_IS_IT = pattern(r"(?:no\w{0,2}\W+)?that(?:'?s| is) it(?: for|\W+thank)|no\w{0,2}\W+that(?:'?s| is) it")
+_ECHO = pattern(r"\b(?:i|we|they) (?:do|am|are|can|will)\b|n't\b|\b(?:dont|not|never)\b|从来?不|没有|不会")
+_PLAIN_YES = pattern(r"(?:yes|yeah?|yep|yup)\b")
 _EXCEPTION = pattern(r"except (?:that )?(?=(?:we|i|it|it's|the|our|my) )")
 
 
@@ -54,10 +63,14 @@ class Reading:
     replaces: str = ""  # the A of "not A but B"
     condition: str = ""
     rejects: bool = False  # says outright that what was surfaced is wrong, in whole or in part
-    insists: bool = False  # calls the memory itself wrong, where a bare "no" may answer anything
+    explicit: bool = False  # calls something true or false, where a bare "no" may answer anything
+    echoes: bool = False  # "no, I don't" bears out a negative claim, and denies any other
+    solicited: bool = False  # known to be a correction: the caller says so, or the service asked for one
     keeps_the_rest: bool = False
     unmarked: bool = False  # nothing calls it a reaction, so it is one only if its words match a memory
     retires: bool = False
+    restorable: bool = False  # waves the memory away, without asking that it be forgotten
+    undoes: bool = False
 
 
 def read(text: str) -> Reading:
@@ -69,7 +82,17 @@ def read(text: str) -> Reading:
     jokes = _JOKING.search(text) and reading.type is not ReactionType.NONE
     if jokes or _MAYBE_SARCASM.fullmatch(text) or _UNFINISHED.fullmatch(text):
         return Reading(unclear=True)
-    return reading
+    if _closes(text, reading):
+        return Reading()
+    return replace(reading, echoes=not reading.explicit and bool(_ECHO.search(text)))
+
+
+def _closes(text: str, reading: Reading) -> bool:
+    """Declining more help, or saying goodbye, with no verdict, order or correction beside it."""
+    corrects = reading.condition or (reading.statement and not _CLOSING.search(f"no {reading.statement}"))
+    has_more = corrects or reading.explicit or reading.topic or reading.undoes
+    is_order = reading.type in (ReactionType.FORGET, ReactionType.REINFORCE) and not reading.restorable
+    return bool(_THAT_IS_IT.match(text) or (_CLOSING.search(text) and not has_more and not is_order))
 
 
 def _with_reference(text: str) -> Reading:
@@ -110,7 +133,7 @@ def _literally(text: str) -> Reading:
         or _condition(utterance, text)
         or _judgement(utterance)
         or _correction(utterance)
-        or _verdict_with_remarks(utterance)
+        or _verdict_with_remarks(utterance, text)
     )
 
 
@@ -119,13 +142,15 @@ def _verdict(verdict: Verdict, doubted: bool = False) -> Reading:
         return Reading(ReactionType.DISAGREE, unclear=True) if verdict.no and verdict.explicit else Reading()
     if verdict.partly:
         return Reading(ReactionType.REFINE, unclear=True)
-    if verdict.yes and verdict.no:
-        return Reading(unclear=True)
     if verdict.no and verdict.pleased and not verdict.explicit:
         return Reading()
+    if verdict.yes and verdict.no:
+        return Reading(unclear=True)
     if verdict.no:
-        return Reading(ReactionType.DISAGREE, unclear=doubted, retires=verdict.outdated)
-    return Reading(ReactionType.AGREE) if verdict.yes and not doubted else Reading()
+        return Reading(ReactionType.DISAGREE, doubted, explicit=verdict.explicit, retires=verdict.outdated)
+    return (
+        Reading(ReactionType.AGREE, explicit=verdict.explicit) if verdict.yes and not doubted else Reading()
+    )
 
 
 def _order(utterance: Utterance) -> Reading | None:
@@ -133,6 +158,8 @@ def _order(utterance: Utterance) -> Reading | None:
     told = statements.without_asides(body)
     if utterance.asks and told == body and not _POLITE_QUESTION.match(body):
         return None
+    if orders.is_order_to_undo(first_and_rest(told)[0]):
+        return Reading(undoes=True)
     if (said := orders.order_to_remember(told)) is not None:
         return Reading(ReactionType.REINFORCE, statement=said, unclear=not said and utterance.opening.no)
     first, *others = parts_of(body) or [body]
@@ -145,15 +172,14 @@ def _order(utterance: Utterance) -> Reading | None:
         return None
     remarks = [part for part, it in zip((first, *others), found, strict=True) if it is None]
     if found[0] and remarks and statements.is_habit(remarks[0]) and not order.topic:
-        return Reading(
-            ReactionType.REFINE, statement=body[body.index(remarks[0]) :], rejects=True, insists=True
-        )
+        return Reading(ReactionType.REFINE, statement=body[body.index(remarks[0]) :], rejects=True)
     # After other words, "that" may be something in them; and what follows may take the order back.
     strays = bool(remarks) and (order.offhand or not found[0] or not all(map(_gives_a_reason, remarks)))
     around = utterance.opening | utterance.closing
     takes_it_back = around.hedged or utterance.closing.correcting or (around.yes and around.explicit)
     takes_it_back |= utterance.closing.no and not utterance.closing.explicit
-    return Reading(ReactionType.FORGET, unclear=order.unclear or strays or takes_it_back, topic=order.topic)
+    unclear = order.unclear or strays or takes_it_back
+    return Reading(ReactionType.FORGET, unclear, topic=order.topic, restorable=order.restorable)
 
 
 def _gives_a_reason(remark: str) -> bool:
@@ -166,17 +192,19 @@ def _retirement(utterance: Utterance) -> Reading | None:
         return _verdict(utterance.closing, doubted=utterance.asks)
     first, rest = first_and_rest(utterance.body)
     retired = statements.retired_in(first)
+    if needless := next(filter(None, map(statements.needless_in, parts_of(utterance.body))), None):
+        retired, rest = needless, ""
     if retired is None or utterance.asks:
         return None
     topic = retired if keywords(retired) else ""
     if rest and statements.is_statement(rest):
-        return Reading(ReactionType.REFINE, statement=rest, topic=topic, rejects=True, insists=True)
+        return Reading(ReactionType.REFINE, statement=rest, topic=topic, rejects=True)
     unclear = (
         utterance.opening.hedged
         or bool(rest)
         or bool(re.search(r"(?i)\b(?:want|need|like)\b", first) and not topic)
     )
-    return Reading(ReactionType.DISAGREE, unclear=unclear, topic=topic, retires=True)
+    return Reading(ReactionType.DISAGREE, unclear, topic=topic, explicit=True, retires=True)
 
 
 def _condition(utterance: Utterance, text: str) -> Reading | None:
@@ -229,7 +257,6 @@ def _correction(utterance: Utterance) -> Reading | None:
         statement=said,
         replaces=contrast.old if contrast else "",
         rejects=rejects,
-        insists=opening.explicit or closing.explicit or keeps_the_rest,
         keeps_the_rest=keeps_the_rest,
         unmarked=not marked and not (contrast and statements.pointed_value(said)),
     )
@@ -241,18 +268,19 @@ def _denial_then_statement(body: str) -> statements.Contrast | None:
     return statements.Contrast(first, rest) if denies and statements.is_statement(rest) else None
 
 
-def _verdict_with_remarks(utterance: Utterance) -> Reading:
-    """Next to talk of something else, a bare yes or no may answer anything."""
+def _verdict_with_remarks(utterance: Utterance, text: str) -> Reading:
+    """Next to talk of something else, an "ok" or a bare no may answer anything."""
     opening, closing, body = utterance.opening, utterance.closing, utterance.body
-    reading = _verdict(opening | closing)
+    says_yes = bool(_PLAIN_YES.match(text)) and not is_negative(body)
+    reading = _verdict(opening | closing | Verdict(yes=says_yes))
     if reading.type is ReactionType.NONE and not reading.unclear:
         return reading
     if utterance.contrasts:
         return replace(reading, unclear=True) if opening.explicit or opening.partly else Reading()
     if reading.type is ReactionType.AGREE:
         if statements.is_statement(body) and not utterance.asks:
-            return replace(reading, statement=body, unmarked=not opening.explicit)
-        return reading if opening.explicit else Reading()
+            return replace(reading, statement=body, unmarked=not (opening.explicit or says_yes))
+        return reading if opening.explicit or says_yes else Reading()
     if opening.explicit:
         return reading
     if closing.explicit:

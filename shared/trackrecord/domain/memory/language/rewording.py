@@ -1,147 +1,159 @@
-"""The claim that a correction leaves. Where it's unsure what to replace, the user's words stand whole."""
+"""The claim that a correction leaves. Without evidence of what it replaces, it leaves none."""
 
 import re
 
 from trackrecord.domain.memory.language.reading import Reading
 from trackrecord.domain.memory.language.scripts import pattern
-from trackrecord.domain.memory.language.statements import is_statement, pointed_value
-from trackrecord.domain.memory.language.words import is_chinese, is_negative, keywords, light_verbs
+from trackrecord.domain.memory.language.statements import HABITS, is_statement, pointed_value
+from trackrecord.domain.memory.language.words import HAN, is_chinese, is_negative, keywords
 
-# Values of one sort, of which a new one replaces the old.
-_SORTS = (
-    pattern(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b|(?:周|週|星期|礼拜)[一二三四五六日天]"),
-    pattern(
-        r"\b(?:january|february|march|april|(?-i:May)|june|july|august|september|october|november|december)\b"
-    ),
-    pattern(
-        r"\b\d{1,2}(?::\d\d)? ?[ap]m\b|\b\d{1,2}:\d\d\b|\bnoon\b|"
-        r"(?:[上下]午|[早晚]上)?[\d一二两三四五六七八九十]{1,3} ?点半?"
-    ),
-    pattern(r"(?<![\da-z.:])\d{1,12}(?:\.\d{1,6}){0,3}(?![\da-z:])"),
+# Values of one evident kind, of which a new one replaces the old.
+_NAMES = r"""
+    (?:mon|tues|wednes|thurs|fri|satur|sun)days?
+    january|february|march|april|(?-i:May)|june|july|august|september|october|november|december
+    \d{1,2}(?::\d\d)?\s?[ap]m|\d{1,2}:\d\d|noon [a-z]{2}-[a-z]{4,9}-\d tabs?|spaces|空格
+    p?npm|yarn|bun pip|pipenv|uv|poetry|conda black|ruff|flake8|pylint pytest|unittest|jest|vitest|mocha
+    python|java|(?:java|type)script|(?-i:Go)|golang|rust|ruby|kotlin react|vue|angular|svelte aws|gcp|azure
+    postgres(?:ql)?|mysql|mariadb|sqlite|mongodb|dynamodb vegan|vegetarian|pescatarian
+    (?<![.:-])\d{1,12}(?:\.\d{1,6}){0,3}(?![:点])|two|three|four|five|six|seven|eight|nine|ten
+"""
+_KINDS = (
+    pattern(r"(?:周|星期|礼拜)[一二三四五六日天]"),
+    pattern(r"(?:[上下]午|[早晚]上)?[\d一二两三四五六七八九十]{1,3} ?点半?"),
+    *(pattern(rf"(?<![a-z\d])(?:{names})(?![a-z\d])") for names in _NAMES.split()),
 )
-_LINK = pattern(
-    r"\b(?:is|are|uses?|using|prefers?|likes?|on|in|at|with|to)\b |(?:喜欢)?使用|喜欢用|(?<!不)用(?!户)"
-    r"|喜欢|喜歡|偏好|住在|是|在|叫"
+_IS = pattern(r"\b(?:is|are|am)\b|'m\b|'re\b")
+_DOES = pattern(
+    rf"\b({HABITS})(?:e?s)?\b(?! (?:{HABITS})s?\b)|(?:喜欢|使)?(用)(?!户)(?:的是)?|(喜欢|住在|是|叫)"
 )
-_PARTICIPLE = pattern(r"(?-i:[a-z]{2,20}ed|written|built|kept|run)")
-_RELATIVE_TIME = pattern(r"\b(?:every|next|daily|\w{0,5}(?:day|week|month|night|morning|end)(?:s|ly)?)\b|每")
+_PEOPLE = [
+    pattern(it)
+    for it in (r"\b(?:we|our|team)\b|我们|咱|团队", r"\b(?:i|my|user)\b|我|用户", r"\b(?:s?he|you)\b|[他她]")
+]
+_SLOT = pattern(rf"( (?:on|in|at|with|to|for|from|by|when|before|after|because) |(?<=[a-z])(?= ?[{HAN}]))")
 _PREPOSITION = pattern(r"^(?:on|in|at|with|to) |^[用在]")
-_JOINT = pattern(r"(,? and |[,;] |[，；]|并且|而且)")
+_JOINT = pattern(r"(,? and |[,;] |\. |[，；。]|并且|而且)")
+_ADDS = pattern(r"\b(?:also|as well|sometimes)\b|\btoo$|也|还(?!是)|有时")
 
 
 def corrected(claim: str, reading: Reading) -> str | None:
-    """None if the correction is a fragment that has no evident place in the claim."""
-    said = reading.statement
-    value = pointed_value(said) or ("" if is_statement(said) else said)
-    if reading.replaces and (swapped := _swapped(claim, reading.replaces, said, value)):
-        return swapped
-    if value and not is_negative(value):
-        spliced = _same_sort_replaced(claim, value)
-        if spliced:
-            return spliced
-        if value != said and not reading.keeps_the_rest and (spliced := _only_slot_filled(claim, value)):
-            return spliced
-    if reading.keeps_the_rest and (value != said or len(keywords(said)) > 1):
-        return _merged(claim, said)
-    return None if value == said else said
+    """None unless it names what it replaces, restates the subject, or gives a value of the same kind."""
+    said, new = reading.statement, None
+    value, rejected = _value_in(said), keywords(reading.replaces or reading.topic)
+    if rejected and not rejected & keywords(claim):
+        return None
+    if not _ADDS.search(said):
+        if reading.replaces and (swapped := _swapped(claim, reading.replaces, said)):
+            return swapped
+        if is_negative(said) == (is_negative(claim) and not value):
+            new = _of_the_same_kind(claim, value or said)
+        if not (new or value):
+            new = _restated(claim, said)
+    if new:
+        return new if value or keywords(new) - keywords(said) else said
+    extends = (reading.keeps_the_rest or _ADDS.search(said)) and not pointed_value(said)
+    return _extended(claim, reading) if extends and is_related(claim, said) else None
 
 
-def has_a_place_in(claim: str, said: str) -> bool:
-    return _same_sort_replaced(claim, pointed_value(said) or said) is not None
+def as_dictated(claim: str, reading: Reading) -> str | None:
+    """For words that are known to correct this claim: a statement stands whole, a value fills the one slot."""
+    if not (value := _value_in(reading.statement)):
+        extends = reading.keeps_the_rest or _ADDS.search(reading.statement)
+        return _extended(claim, reading) if extends else reading.statement
+    slots = list(_slots(claim).values())
+    fits = len(slots) == 1 and len(f"{slots[0]} {value}".split()) <= 4 and not _JOINT.search(claim)
+    return _swapped(claim, slots[0], reading.statement) if fits and not is_negative(value) else None
 
 
-def shares_a_sort(claim: str, said: str) -> bool:
-    return any(sort.search(claim) and sort.search(said) for sort in _SORTS)
+def is_related(claim: str, said: str) -> bool:
+    same_kind = any(kind.search(claim) and kind.search(said) for kind in _KINDS)
+    return same_kind or bool(keywords(claim) & keywords(said) or _restated(claim, said))
 
 
 def says_more_than(claim: str, text: str) -> bool:
     """The claim has several parts, and the text touches only some."""
-    touched = [bool(keywords(part) & keywords(text)) for part in _JOINT.split(claim)[::2]]
+    touched = [bool(keywords(part) & keywords(text)) for part in _JOINT.split(claim)[::2] if part]
     return any(touched) and not all(touched)
 
 
-def _swapped(claim: str, old: str, said: str, value: str) -> str | None:
+def _value_in(said: str) -> str:
+    return pointed_value(said) or ("" if is_statement(said) else said)
+
+
+def _extended(claim: str, reading: Reading) -> str:
+    english, chinese = (", but ", "，但") if reading.keeps_the_rest else (", and ", "，")
+    return claim.rstrip(".。") + (chinese if is_chinese(reading.statement) else english) + reading.statement
+
+
+def _swapped(claim: str, old: str, said: str) -> str | None:
     old = re.escape(_PREPOSITION.sub("", old).strip().removesuffix("s"))
-    found = re.search(rf"(?<![a-z0-9]){old}s?(?![a-z0-9])", claim, re.IGNORECASE) if old else None
-    if not found:
+    pieces = re.split(rf"(?i)(?<![a-z0-9]){old}s?(?![a-z0-9])", claim)
+    values = [_value_in(said)] if _value_in(said) else list(_slots(said).values())
+    if len(pieces) != 2 or len(values) != 1 or keywords(values[0]) & keywords(" ".join(pieces)):
         return None
-    before = claim[: found.start()]
-    if not value:
-        # In "we use ruff, not black", the value is what follows a word that also comes before the old one.
-        links = [link for link in _LINK.finditer(said) if link[0].lower()[:3].strip() in before.lower()]
-        if not links:
+    return _PREPOSITION.sub("", values[0]).strip().join(pieces)
+
+
+def _of_the_same_kind(claim: str, said: str) -> str | None:
+    """Any other word must be the claim's own: "4 people" is no value for "2 spaces"."""
+    new = claim
+    for kind in _KINDS:
+        values, old = list(kind.finditer(said)), list(kind.finditer(new))
+        if values and len(old) == 1:
+            new = new[: old[0].start()] + said[values[0].start() : values[-1].end()] + new[old[0].end() :]
+            said = kind.sub(" ", said)
+    return new if new != claim and keywords(said) <= keywords(new) else None
+
+
+def _restated(claim: str, said: str) -> str | None:
+    """In the one part with the same subject and verb, each value that is given replaces its counterpart."""
+    if is_negative(claim) and not is_negative(said) and frozenset() < keywords(claim) <= keywords(said):
+        return said
+    parts = _JOINT.split(claim)
+    places = [at for at in range(0, len(parts), 2) if _opens_alike(parts[at], said)]
+    if len(places) != 1:
+        return None
+    at, new = places[0], _slots(said)
+    part, old = parts[at], _slots(parts[at])
+    if any(rest and not _verb(rest) for rest in parts[at + 2 : at + 3]):
+        return None  # which item of the list?
+    if len(old) == 1 and "" not in old and set(new) == {""} and not _IS.search(part):
+        return "".join([*parts[:at], said, *parts[at + 1 :]])  # "we deploy daily" for "on Fridays"
+    for lead in old.keys() & new.keys():
+        kinds = [{kind for kind in _KINDS if kind.search(it)} for it in (old[lead], new[lead])]
+        loses_words = len(keywords(old[lead])) > len(keywords(new[lead])) + (not is_chinese(old[lead]))
+        # A person is many things at once: "I'm at work" says nothing against "is a developer".
+        is_a_state = lead == "" and _IS.search(part) and (len(old) > 1 or not keywords(_subject(part)))
+        if old[lead] != new[lead] and (is_a_state or loses_words or (all(kinds) and kinds[0] != kinds[1])):
             return None
-        value = said[links[-1].end() :]
-    value = _PREPOSITION.sub("", value).strip()
-    return (
-        before + value + claim[found.end() :]
-        if not keywords(value) & keywords(before + " " + claim[found.end() :])
-        else None
-    )
-
-
-def _same_sort_replaced(claim: str, value: str) -> str | None:
-    for sort in _SORTS:
-        new, old = sort.search(value), list(sort.finditer(claim))
-        if new and len(old) == 1 and keywords(sort.sub(" ", value)) <= keywords(sort.sub(" ", claim)):
-            return claim[: old[0].start()] + new[0] + claim[old[0].end() :]
-    return None
-
-
-def _only_slot_filled(claim: str, value: str) -> str | None:
-    slots = _slots(claim, value)
-    if len(slots) != 1 or _JOINT.search(claim) or is_negative(claim):
+        part = new[lead].join(part.rsplit(old[lead], 1))
+    is_whole = old.keys() <= new.keys()
+    if part == parts[at] or not (is_whole or new.keys() <= old.keys()):
         return None
-    start, end = slots[0]
-    head, tail = claim[:start], claim[start:end]
-    value = _PREPOSITION.sub("", value).strip()
-    # In "tabs for indentation" and "tab 缩进", what follows the value is what it is used for.
-    use = re.search(r" for .+|(?<=[a-zA-Z]) ?[一-鿿]+$", tail)
-    tail, purpose = (tail[: use.start()], use[0]) if use else (tail, "")
-    if keywords(value) & keywords(purpose):
-        return None
-    if len(tail.split()) > 2 or len(keywords(tail)) > 3 or len(value.split()) > 3 or _LINK.search(value):
-        return None
-    return head + (" " if tail.startswith(" ") else "") + value + purpose + claim[end:]
+    return "".join([*parts[:at], part if new.keys() <= old.keys() else said, *parts[at + 1 :]])
 
 
-def _slots(claim: str, value: str) -> list[tuple[int, int]]:
-    """What follows each linking word. Of several, a verb is no slot, nor a day or time for another value."""
-    links = list(_LINK.finditer(claim))
-    ends = [len(claim[: link.start()].rstrip()) for link in links[1:]]
-    slots = [(link.end(), end) for link, end in zip(links, [*ends, len(claim)], strict=False)]
-    if len(slots) == 1:
-        return slots
-    if any(sort.search(value) for sort in _SORTS) or _RELATIVE_TIME.search(value):
-        return []
-    return [
-        (start, end)
-        for start, end in slots
-        if start < end and not any(it.fullmatch(claim[start:end]) for it in (_PARTICIPLE, *_SORTS))
-    ]
+def _verb(clause: str) -> re.Match[str] | None:
+    return _IS.search(clause) or _DOES.search(clause)
 
 
-def _merged(claim: str, said: str) -> str:
-    """Replace the one part of the claim that the correction speaks of, or else add to it."""
-    pieces = _JOINT.split(claim.rstrip(".。"))
-    words = keywords(said)
-    scores = {
-        at: 2 * len(words & keywords(pieces[at])) + len(light_verbs(said) & light_verbs(pieces[at]))
-        for at in range(0, len(pieces), 2)
+def _subject(clause: str) -> str:
+    return clause[: verb.start()] if (verb := _verb(clause)) else clause
+
+
+def _opens_alike(one: str, other: str) -> bool:
+    verbs = {it and (it[it.lastindex].lower() if it.lastindex else "is") for it in map(_verb, (one, other))}
+    subjects = [_subject(one), _subject(other)]
+    people = {next((it for it in _PEOPLE if it.search(subject)), None) for subject in subjects} - {None}
+    same_subject = len(people) < 2 and keywords(subjects[0]) == keywords(subjects[1])
+    return same_subject and len(verbs) == 1 and None not in verbs and is_negative(one) == is_negative(other)
+
+
+def _slots(clause: str) -> dict[str, str]:
+    """What follows the verb, by the preposition that leads to it."""
+    rest = clause[verb.end() :].rstrip(".。").removesuffix(" now") if (verb := _verb(clause)) else ""
+    first, *others = _SLOT.split(rest)
+    slots = {"": first} | {
+        lead.lower() or "for": value for lead, value in zip(others[::2], others[1::2], strict=True)
     }
-    best = [at for at, score in scores.items() if score == max(scores.values()) > 0]
-    adds = re.search(r"(?i)\b(?:also|too|as well|sometimes)\b|也|还|有时", said)
-    if len(best) == 1 and not adds and (replacement := _in_place_of(pieces[best[0]], said, len(pieces) == 1)):
-        pieces[best[0]] = replacement
-        return "".join(pieces)
-    return "".join(pieces) + ("，但" if is_chinese(said) else ", but ") + said
-
-
-def _in_place_of(part: str, said: str, is_whole_claim: bool) -> str | None:
-    if is_negative(said) != is_negative(part):
-        return None
-    if spliced := _same_sort_replaced(part, said):
-        return spliced
-    dropped, added = keywords(part) - keywords(said), keywords(said) - keywords(part)
-    room = 3 if is_chinese(part) and keywords(part) & keywords(said) else 1
-    return said if not is_whole_claim or (len(dropped) <= room and len(added) <= room) else None
+    return {lead: value.strip() for lead, value in slots.items() if value.strip()}

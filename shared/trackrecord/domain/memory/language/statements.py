@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from trackrecord.domain.memory.language.clauses import is_question
 from trackrecord.domain.memory.language.scripts import pattern
-from trackrecord.domain.memory.language.words import HAN, is_chinese
+from trackrecord.domain.memory.language.words import HAN, is_chinese, keywords
 
 _ADVERBS = r"(?:(?:actually|always|usually|normally|only|now|still|never|all|mostly|also|really|just) ){0,2}"
-_HABITS = (
+HABITS = (
     "use|prefer|like|love|hate|live|work|deploy|run|keep|write|ship|release|meet|store|host|test|build|follow"
     "|drink|eat|speak|drive|own|take|pay|bill|charge|review|merge|indent|start|finish|open|close|avoid|require"
     "|support|target|commit|push|format|manage|report|study|teach|play|belong|expire|cost|happen|go|come|end"
@@ -28,16 +28,11 @@ _PASSING = pattern(
     rf"(?:not )?(?!using|living|based|working (?:at|for))\w{{2,20}}ing\b"
     rf"|(?:\w{{1,20}} ){{0,3}}?\w{{1,20}}(?:'s|'m|'re| is| am| are| was) {_ADVERBS}"
     rf"(?:not |so |very |pretty |quite |too |a )?"
-    r"(?:fine|ok|okay|good|great|nice|alright|all right|all set|done|sorry|sure|busy|tired|hungry|bored|late"
-    r"|ready|kidding|funny|cool|interesting|enough|necessary|helpful|bad|big deal|problem|hard|easy|confused"
-    r"|weird|nothing|lovely|amazing|beautiful|delicious|cold|hot|raining|happy|glad|possible|up to you|me"
-    r"|you)\b"
+    r"(?:fine|ok|okay|good|great|nice|alright|all right|done|sorry|sure|busy|tired|hungry|bored|late|ready"
+    r"|kidding|funny|cool|interesting|necessary|helpful|bad|problem|confused|happy|glad|possible|me|you)\b"
     r"|(?:\w{1,20} ){1,4}?(?:is|are) (?:\w{3,20}ing|\w{1,20} today)$"
-    r"|(?:it|that)(?:'?s| is) (?:getting \w|(?:my|your) (?:fault|bad|mistake|turn|birthday|pleasure)\b"
-    r"|an? (?:\w{1,20} )?(?:story|question|matter|joke|idea|point|shame|pity)\b"
-    r"|\w{1,20} (?:today|tonight|outside|in here)$)|(?:nothing|whatever|later|skip|hello|hi|bye)$"
-    r"|(?:it|that)(?:'?s| is) (?:(?:too|so|very|pretty) \w{1,20}|\w{3,20}ing)$|(?:i|we) "
-    r"(?:need|want|have|got) to\b"
+    r"|(?:nothing|whatever|later|skip|hello|hi|bye)$|(?:i|we) (?:need|want|have|got) to\b"
+    r"|(?:it|that)(?:'?s| is) (?:(?:too|so|very|pretty) \w{1,20}|\w{3,20}ing)$"
     r"|是[我你他她]|我(?:们)?(?:也|还|就)?(?:是[问说想]|觉得|先|去|有点|很|挺|只是|没事|在想|自己|明白"
     r"|知道|不知道|不想|不太|今天|刚|饿|累)"
     rf"|[{HAN}]{{0,8}}(?:挺|还不错|很好|还好|还行)"
@@ -51,7 +46,7 @@ _POINTS_BACK = pattern(
     r"(?:应该是|應該是|应该用|应为|而是|是|改成了?|改为|换成了?) ?"
 )
 _HABIT = pattern(
-    rf"(?:i|we|they|he|she) {_ADVERBS}(?:(?:do|does)(?: not|n'?t) )?(?:{_HABITS})"
+    rf"(?:i|we|they|he|she) {_ADVERBS}(?:(?:do|does)(?: not|n'?t) )?(?:{HABITS})"
     rf"(?:e?s)?\b (?!to (?:know|see|go))"
     rf"|(?:i|we|they)(?:'ve| have)? {_ADVERBS}(?:switched|moved|migrated|changed|upgraded) (?:\w+ )?to\b"
     r"|(?:always|never|only|use|prefer) (?!mind)\w"
@@ -60,7 +55,7 @@ _HABIT = pattern(
 _CLAUSE = pattern(
     r"(?:i|we|they|he|she)(?:'m|'re|'s| am| are| is| have| has) \S|(?:we|they|he|she) \w{2,20} \S"
     rf"|(?!(?:i|you|there|it|that|this)\b)(?:\S{{1,40}} ){{1,6}}?{_ADVERBS}"
-    rf"(?:is|are|isn'?t|aren'?t|has|should|must|needs|moved|(?:{_HABITS})(?:e?s)?) \S"
+    rf"(?:is|are|isn'?t|aren'?t|has|should|must|needs|moved|(?:{HABITS})(?:e?s)?) \S"
     r"|(?:my|our|the) \w{1,20}'s \S"
     r"|(?:我们|我們|咱们|我的)..|[^，。]{1,20}?(?:是|在|应该|必须|需要|(?<=..)要(?=..)|改到|改为|改在|放|对.{1,8}过敏|不吃)."
     rf"|[^，。]{{0,12}}(?:周|星期)[一二三四五六日天末]..|[^，。]{{1,12}}\d"
@@ -116,10 +111,10 @@ _RETIRED = pattern(
     r"(?:不再(?P<e>[^，。]{1,30}?)了?|(?:(?<=[们們经經在就已])不(?![是对知想要行太去])"
     r"|不(?=[用吃喝住]..))(?P<f>[^，。]{1,30}?)了|(?:停用|弃用|放弃)了?(?P<g>[^，。]{1,30}?)了?)"
 )
-_TEAM = pattern(r"(?:we|they|always|never|only|use|prefer)\b|我们|咱们|团队|公司|项目|改?用")
-_TEAM_USES = pattern(r"(?:the|our|my) (?:team|project|company|repo|user) (?:\w{1,20} )?(?:use|prefer)s?\b")
-_USER = pattern(r"i\b|我(?![们的])")
-_PRO_VERB = pattern(r"\b(?:doing|do|follow(?:ing)?|work|way|like|practice|rule|approach)\b|[做干搞]")
+_NEEDLESS = pattern(r"([^，。]{0,30}?)(?:不再?(?:需要|用)|用不[着到上])([^，。]{0,30}?)[了啦]")
+_PRO_VERB = pattern(
+    r"\b(?:doing|do|follow(?:ing)?|work|way|like|practice|rule|approach)\b|[做干搞]|规[则定]|以后"
+)
 
 
 class Contrast(NamedTuple):
@@ -156,15 +151,6 @@ def pointed_value(text: str) -> str:
 
 def is_habit(text: str) -> bool:
     return _HABIT.match(text) is not None
-
-
-def is_about_the_team(text: str) -> bool:
-    """A practice of "we", or a rule for everyone."""
-    return bool((_TEAM.match(text) and is_habit(text)) or _TEAM_USES.match(text))
-
-
-def is_about_the_user(text: str) -> bool:
-    return _USER.match(text) is not None
 
 
 def is_statement(text: str) -> bool:
@@ -208,3 +194,10 @@ def retired_in(clause: str) -> str | None:
     """What is no longer done: empty for "that", and None if the clause retires nothing."""
     match = _RETIRED.fullmatch(clause)
     return _PRO_VERB.sub(" ", match[match.lastindex or 0]) if match else None
+
+
+def needless_in(clause: str) -> str | None:
+    """The X of 不需要X了, 不用X了 or X用不着了. With no X, these only decline an offer."""
+    match = _NEEDLESS.fullmatch(clause)
+    named = f"{match[1]} {match[2]}" if match else ""
+    return _PRO_VERB.sub(" ", named) if keywords(named) or re.search("[这這那]", named) else None

@@ -137,10 +137,10 @@ def weighed(phrases: Iterable[Tag]) -> Verdict:
     if negations > 1:
         verdict |= Verdict(no=True, hedged=not verdict.no)
     elif negations:
-        denies = Tag.WISH not in tags and Tag.GOOD not in tags
+        denies = not {Tag.WISH, Tag.GOOD, Tag.POLITE} & set(tags)
         verdict |= Verdict(no=denies, explicit=denies and retired)
-    elif Tag.GOOD in tags:
-        verdict |= Verdict(pleased=True)
+    elif Tag.GOOD in tags or Tag.POLITE in tags:
+        verdict |= Verdict(yes=Tag.GOOD in tags and Tag.WISH not in tags, pleased=True)
     elif verdict == Verdict() and _only_affirms(tags):
         verdict = _EMPHATIC
     return verdict | Verdict(outdated=retired and verdict.no, hedged=verdict.partly and Tag.SURE in tags)

@@ -1,6 +1,7 @@
 """Runs the benchmarks and prints each figure beside its target. Exits with 1 if one is missed."""
 
 import argparse
+import inspect
 import os
 import subprocess
 import sys
@@ -8,15 +9,29 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.release import LAST_RELEASE
 from trackrecord_cli.output import print_table
 
-BENCHMARKS = ("round_trips", "units", "startup", "throughput", "latency", "scaling")
+BENCHMARKS = (
+    "round_trips",
+    "units",
+    "startup",
+    "commands",
+    "throughput",
+    "dynamodb",
+    "importing",
+    "latency",
+    "growth",
+    "scaling",
+)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("name", nargs="?", choices=BENCHMARKS, help="run only this one")
     parser.add_argument("--quick", action="store_true", help="a tenth of the data")
+    parser.add_argument("--release", default=LAST_RELEASE, help="the folder or git revision to compare with")
+    parser.add_argument("--ratings", type=Path, help="the file to import, in place of seeded reviews")
     options = parser.parse_args()
     if options.name is None:
         # A process each, so that one's memory and imports don't show in the next one's figures.
@@ -29,8 +44,13 @@ def main() -> int:
         AWS_EC2_METADATA_DISABLED="true",
     )
     benchmark = import_module(f"benchmarks.{options.name}")
+    wanted = {
+        name: it
+        for name, it in vars(options).items()
+        if name in inspect.signature(benchmark.measure).parameters
+    }
     with tempfile.TemporaryDirectory() as folder:
-        figures = list(benchmark.measure(Path(folder), 0.1 if options.quick else 1))
+        figures = list(benchmark.measure(Path(folder), 0.1 if options.quick else 1, **wanted))
     rows = (
         (it.name, f"{round(it.value, 2):g}{it.unit}", it.target + (" MISSED" if it.missed else ""), it.note)
         for it in figures

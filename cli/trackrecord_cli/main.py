@@ -6,7 +6,12 @@ from typing import Annotated
 
 import typer
 
+from trackrecord.client import TrackrecordError
+from trackrecord.domain.errors import Refusal
+from trackrecord_cli.errors import CliError
 from trackrecord_cli.lazy_commands import lazy_group
+from trackrecord_cli.output import printable
+from trackrecord_cli.usage import explain
 
 # Each is a function or a group in `commands/`, and is imported only when it is run or listed.
 COMMANDS = {
@@ -17,9 +22,11 @@ COMMANDS = {
     "heartbeat": "feedback.heartbeat",
     "reliability": "feedback.reliability",
     "summary": "feedback.summary",
+    "evaluators": "feedback.evaluators",
     "reputation": "reputation.reputation",
     "rankings": "reputation.rankings",
-    "report": "reputation.report",
+    "compare": "report.compare",
+    "report": "report.report",
     "verify": "verify.verify",
     "rules": "verify.rules",
     "mcp": "mcp.mcp",
@@ -68,14 +75,6 @@ def trackrecord(
 
 
 def run() -> None:
-    # httpx imports its own command line if it can, and with it click, pygments and most of rich.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-    from trackrecord.client import TrackrecordError
-    from trackrecord.domain.errors import Refusal
-    from trackrecord_cli.errors import CliError
-    from trackrecord_cli.output import printable
-    from trackrecord_cli.usage import explain
-
     command = typer.main.get_command(app)
     try:
         sys.exit(command.main(prog_name="trackrecord", standalone_mode=False) or 0)

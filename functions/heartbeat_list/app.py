@@ -3,11 +3,13 @@
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
 from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList
+from trackrecord.domain.reviews.signals import SignalList
 from trackrecord.domain.reviews.summaries import DailyTotals, SummaryList
-from trackrecord.domain.reviews.views import AdjustmentList, Heartbeat, Poll, SkillFeedback
-from trackrecord.services.reviews import heartbeat
+from trackrecord.domain.reviews.timeline import ReviewFilter
+from trackrecord.domain.reviews.views import AdjustmentList, Heartbeat, Poll, ReviewList, SkillFeedback
+from trackrecord.services.reviews import heartbeat, timeline
 from trackrecord.web.api import Api
-from trackrecord.web.parameters import Cursor, Limit, OptionalTime, PathId, query_id, query_time
+from trackrecord.web.parameters import Cursor, Limit, OptionalTime, PathId, query_id, query_period, query_time
 
 api = Api()
 handler = api.handle
@@ -32,22 +34,53 @@ def poll_feedback(
 
 @api.endpoint("GET /api/feedback/{skill_id+}", url_key=True)
 def list_skill_feedback(
-    skill_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+    skill_id: PathId, since: OptionalTime = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> SkillFeedback:
-    """A skill's reviews, newest first"""
-    return heartbeat.feedback_on_skill(api.service, api.caller, skill_id, PageRequest(cursor, limit))
+    """A skill's reviews, newest first
+
+    `since` keeps those whose own timestamp is later, as the AgentBnB hub does.
+    """
+    page = PageRequest(cursor, limit)
+    return heartbeat.feedback_on_skill(api.service, api.caller, skill_id, query_time("since", since), page)
 
 
-@api.endpoint("GET /api/agents/{agent_id}/heartbeat")
+@api.endpoint("GET /api/agents/{agent_id}/heartbeat", prefetch=heartbeat.first_reads)
 def beat(agent_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Heartbeat:
     """New reviews, pending reviews, signals and reliability in one call"""
     return heartbeat.heartbeat(api.service, api.caller, agent_id, PageRequest(cursor, limit))
+
+
+@api.endpoint("GET /api/agents/{agent_id}/reviews")
+def list_reviews(
+    agent_id: PathId,
+    since: OptionalTime = None,
+    until: OptionalTime = None,
+    domain: str | None = None,
+    bad_only: bool = False,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> ReviewList:
+    """A provider's reviews, newest first by their own timestamp
+
+    `until` is not included. Bad means rated 2 or less. Retracted and voided reviews are listed, and marked.
+    """
+    wanted = ReviewFilter(*query_period(since, until), query_id("domain", domain), bad_only)
+    return timeline.list_reviews(api.service, api.caller, agent_id, wanted, PageRequest(cursor, limit))
 
 
 @api.endpoint("GET /api/agents/{agent_id}/pending")
 def list_pending(agent_id: PathId, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> PendingList:
     """Transactions that still need a review"""
     return heartbeat.list_pending(api.service, api.caller, agent_id, PageRequest(cursor, limit))
+
+
+@api.endpoint("GET /api/agents/{agent_id}/signals", prefetch=heartbeat.first_reads)
+def list_signals(agent_id: PathId, cursor: Cursor = None) -> SignalList:
+    """Signals, by skill
+
+    A page covers a number of skills, so it may be empty and still have more.
+    """
+    return heartbeat.list_signals(api.service, api.caller, agent_id, cursor)
 
 
 @api.endpoint("GET /api/agents/{agent_id}/providers")

@@ -3,6 +3,7 @@
 from functools import partial
 
 from trackrecord.domain.reviews.batches import MAX_BATCH_BYTES, BatchResults, ReviewBatch
+from trackrecord.domain.reviews.evaluations import EvaluationSubmission
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.models import (
     AvailabilityProbe,
@@ -11,8 +12,16 @@ from trackrecord.domain.reviews.models import (
     TransactionReport,
 )
 from trackrecord.domain.reviews.signals import AdjustmentRequest
-from trackrecord.domain.reviews.views import FullFeedback, Receipt, RecordedTransaction, Retraction, Skipped
-from trackrecord.services.reviews import batches, submission, transactions
+from trackrecord.domain.reviews.views import (
+    Erasure,
+    EvaluationReceipt,
+    FullFeedback,
+    Receipt,
+    RecordedTransaction,
+    Retraction,
+    Skipped,
+)
+from trackrecord.services.reviews import batches, erasure, evaluations, submission, transactions
 from trackrecord.web.api import Access, Api
 from trackrecord.web.batches import answer_each
 from trackrecord.web.body import BodyRules
@@ -44,6 +53,18 @@ def submit_review(body: ReviewSubmission) -> Receipt | Skipped:
     return submission.submit_review(api.service, api.caller, body)
 
 
+@api.endpoint(
+    "POST /api/transactions/{transaction_id}/evaluations", status=201, prefetch=evaluations.evaluation_reads
+)
+def submit_evaluation(transaction_id: PathId, body: EvaluationSubmission) -> EvaluationReceipt:
+    """Add a person's, a model's or a check's verdict to a job
+
+    A job takes 20 and counts once. Its outcome is the mean of the human verdicts, else its review, else the
+    mean of the rest.
+    """
+    return evaluations.submit_evaluation(api.service, api.caller, transaction_id, body)
+
+
 @api.endpoint("POST /api/feedback/batch", body=BodyRules(MAX_BATCH_BYTES, parts="reviews"))
 def submit_reviews(body: ReviewBatch) -> BatchResults:
     """Review up to 500 jobs
@@ -63,6 +84,15 @@ def retract_review(transaction_id: PathId, requester: str | None = None) -> Retr
     return submission.retract_review(
         api.service, api.caller, transaction_id, query_id("requester", requester)
     )
+
+
+@api.endpoint("DELETE /api/transactions/{transaction_id}/text")
+def erase_text(transaction_id: PathId, requester: str | None = None) -> Erasure:
+    """Erase a job's details, reply and explanations for good, and keep its figures
+
+    An operator names the `requester`.
+    """
+    return erasure.erase_text(api.service, api.caller, transaction_id, query_id("requester", requester))
 
 
 @api.endpoint("POST /api/transactions/{transaction_id}/feedback/reply", status=201)

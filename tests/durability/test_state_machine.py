@@ -18,7 +18,8 @@ from hypothesis.stateful import (
 )
 
 from tests.durability.findings import findings
-from tests.durability.model import REVIEW_SIGNALS, Model
+from tests.durability.model import INFRASTRUCTURE, REVIEW_SIGNALS, Model, expected_outcome
+from tests.telemetry.exports import job_id, span, traces_of
 from tests.world import World, ok
 from trackrecord.storage.sqlite import SqliteStore
 
@@ -35,6 +36,9 @@ failures = st.sampled_from(
     [None] * 6 + ["timeout"] * 2 + ["bad_execution", "overload", "auth_error", "not_found"]
 )
 reports = st.fixed_dictionaries({"hub": st.booleans(), "age": ages, "failure": failures})
+evaluations = st.tuples(
+    st.sampled_from("abc"), st.sampled_from(["model", "code", "human"]), st.sampled_from([1, 0, 0.5, 0.25])
+)
 corrections = st.sampled_from([{}, {}, {}, {"provider": "seller"}, {"provider": "cy"}, {"skill": "other"}])
 
 
@@ -96,6 +100,35 @@ class FeedbackLoop(RuleBasedStateMachine):
                 transaction_id = f"t{number}-{requesters[:n].count(requester)}"
                 self.send((requester, transaction_id, provider, skill), rating=rating, **report)
 
+    @rule(data=st.data(), sender=st.sampled_from(["hub", "hub", "bob"]), size=st.integers(1, 8))
+    def batch(self, data, sender, size):
+        """New jobs, known ones and repeats, which must fare as they would one by one."""
+        requesters = st.sampled_from(REQUESTERS[1:] if sender == "hub" else [sender])
+        jobs = [(it.requester, it.transaction_id, it.provider, it.skill) for it in self.model.jobs.values()]
+        jobs = [job for job in jobs if sender in ("hub", job[0])][-2:]
+        jobs += [
+            (data.draw(requesters), f"t{next(self.numbers)}", data.draw(providers), "tts") for _ in range(4)
+        ]
+        reviews = st.tuples(st.sampled_from(jobs), ages, failures, ratings)
+        sent = [
+            (job, sender == "hub", self.today - age * STEP, failure, rating)
+            for job, age, failure, rating in data.draw(st.lists(reviews, min_size=size, max_size=size))
+        ]
+        names = ("requester_agent", "transaction_id", "provider_agent", "skill_id")
+        bodies = [
+            dict(
+                zip(names, job, strict=True), timestamp=at.isoformat(), failure_reason=failure, rating=rating
+            )
+            for job, _, at, failure, rating in sent
+        ]
+        results = ok(self.world.as_(sender).post("/api/feedback/batch", json={"reviews": bodies}))["results"]
+        for (job, hub, at, failure, rating), result in zip(sent, results, strict=True):
+            given = result["body"].get("feedback_id")
+            assert result["status"] == self.model.review(
+                hub, *job, at, failure, self.world.now, rating, given
+            )
+        self.sent += sent
+
     def known_job(self, data, correction):
         job = vars(self.model.jobs[data.draw(st.sampled_from(list(self.model.jobs)[-5:]))]) | correction
         return job["requester"], job["transaction_id"], job["provider"], job["skill"]
@@ -129,6 +162,50 @@ class FeedbackLoop(RuleBasedStateMachine):
                 self.send(job, True, 0, verdict)
             else:
                 self.send(job, False, 0, failure, rating if step == "review" else None)
+
+    @rule(
+        start=st.sampled_from(["span", "record", "review"]),
+        story=st.permutations(["review", "retract", "attest", *["evaluate"] * 4]),
+        data=st.data(),
+    )
+    def one_evaluated_job(self, start, story, data):
+        """Between agents outside the model. Outcomes are checked here, and all else by `rebuild`."""
+        world, number = self.world, next(self.numbers) + 1
+        job = {"requester_agent": "dee", "transaction_id": job_id(number), "provider_agent": "judged"}
+        job["skill_id"], route = "tts", f"/api/transactions/{job_id(number)}"
+        verdicts, review, failure = {}, None, None
+        for step in (start, *story):
+            if step == "span":
+                sent = span(
+                    number,
+                    {"gen_ai.agent.name": "judged"},
+                    endTimeUnixNano=int(self.today.timestamp()) * 10**9,
+                )
+                assert ok(world.as_("dee").post("/v1/traces", json=traces_of(sent))) == {}
+            elif step == "record":
+                ok(world.record(by="dee", **job), 201)
+            elif step == "review":
+                rating = data.draw(ratings)
+                if world.review(rating, by="dee", **job).status_code == 201:
+                    review = (rating - 1) / 4
+            elif step == "retract":
+                world.as_("dee").delete(f"{route}/feedback")
+                review = None
+            elif step == "attest":
+                was, failure = job, data.draw(failures)
+                job = job | data.draw(
+                    st.sampled_from([{}, {}, {"provider_agent": "cy"}, {"skill_id": "other"}])
+                )
+                ok(world.record(by="hub", failure_reason=failure, **job), 201)
+                if job != was or failure in INFRASTRUCTURE:
+                    verdicts, review = {}, None
+            else:
+                name, source, score = data.draw(evaluations)
+                verdicts[name] = source, score
+                body = {"name": name, "source": source, "score": score, "explanation": "Because."}
+                outcome = ok(world.as_("dee").post(f"{route}/evaluations", json=body), 201)["outcome"]
+                good = expected_outcome(verdicts.values(), review, failure)
+                assert good is None or outcome["success"] == good, (verdicts, review, failure)
 
     @precondition(lambda self: self.sent)
     @rule(data=st.data())

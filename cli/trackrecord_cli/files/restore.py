@@ -8,7 +8,6 @@ from pathlib import Path
 
 from trackrecord.services.progress import Tracker, untracked
 from trackrecord.storage.port import (
-    MAX_COMMIT_BYTES,
     MAX_COMMIT_ITEMS,
     Expect,
     Item,
@@ -21,6 +20,9 @@ from trackrecord_cli.errors import CliError
 from trackrecord_cli.files.backup_format import TABLES, backup_items, decode_item, encode_item
 from trackrecord_cli.files.pipes import open_input
 from trackrecord_cli.files.rows import UnreadableFile, reading
+
+# A partition takes 1,000 write units a second, and a transaction pays two for each KB or part of one.
+COMMIT_BYTES = 256 * 1024
 
 NOT_EMPTY = (
     "The target already holds other data, and restore never overwrites or merges. "
@@ -78,8 +80,7 @@ def _commits(items: Iterable[Item]) -> Iterator[list[Put]]:
     batch: list[Put] = []
     size = 0
     for item in items:
-        # Half the limit, since DynamoDB counts a transaction's own overhead too.
-        if len(batch) == MAX_COMMIT_ITEMS or size + item.size() > MAX_COMMIT_BYTES // 2:
+        if len(batch) == MAX_COMMIT_ITEMS or (batch and size + item.size() > COMMIT_BYTES):
             yield batch
             batch, size = [], 0
         batch.append(Put(item, Expect.ABSENT))

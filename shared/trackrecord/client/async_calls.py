@@ -14,7 +14,6 @@ from trackrecord.client.async_session import AsyncSession, remembered
 from trackrecord.client.connection import (
     _ACTS_EVERY_TIME,
     _NEVER_SENT,
-    _REPLY_LOST_STATUSES,
     _RETRIED_STATUSES,
     M,
     P,
@@ -27,11 +26,22 @@ from trackrecord.client.connection import (
 from trackrecord.client.errors import ApiError, TrackrecordError, Unreachable
 from trackrecord.client.memory import ReactionFields, _once
 from trackrecord.client.proposals import CriteriaFields, Number, OverrideFields
-from trackrecord.client.reputation import _REPORT, _TRUST
+from trackrecord.client.reputation import _REPORT
 from trackrecord.client.reviews import JobFields, Reviewed, ReviewFields, When
+from trackrecord.client.scores import _TRUST
+from trackrecord.client.unknown_fields import check_body
 from trackrecord.client.verification import PolicyFields, StakeFields
-from trackrecord.domain.agents import Agent, AgentList, Caller, IssuedKey, KeyInfo, KeyList
-from trackrecord.domain.audit import AuditEvent, AuditTrail
+from trackrecord.domain.agents import (
+    Agent,
+    AgentList,
+    AgentMatch,
+    AgentMatches,
+    Caller,
+    IssuedKey,
+    KeyInfo,
+    KeyList,
+)
+from trackrecord.domain.audit import AuditEvent, AuditTrail, DailyJob
 from trackrecord.domain.memory.models import Memory, MemoryChange, MemoryHistory, MemoryList, RecalledMemories
 from trackrecord.domain.memory.reactions import ReactionResult
 from trackrecord.domain.proposals.exact import json_object
@@ -46,6 +56,7 @@ from trackrecord.domain.rates.models import (
 )
 from trackrecord.domain.rates.patterns import CandidateList, ProposalCandidate
 from trackrecord.domain.reputation.choice import Candidate, ProviderChoice
+from trackrecord.domain.reputation.comparison import Comparison
 from trackrecord.domain.reputation.report import ReputationReport
 from trackrecord.domain.reputation.trust import Delegation, TrustAssignment, TrustList
 from trackrecord.domain.reputation.versions import VersionFigures, VersionList
@@ -57,15 +68,20 @@ from trackrecord.domain.reputation.views import (
     Reputation,
     ScoreHistory,
     SeedList,
+    by_evidence,
 )
 from trackrecord.domain.reviews.batches import BatchResult, BatchResults
+from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
+from trackrecord.domain.reviews.signals import Signal, SignalList
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    Erasure,
+    EvaluationReceipt,
     Feedback,
     FullFeedback,
     Heartbeat,
@@ -73,6 +89,7 @@ from trackrecord.domain.reviews.views import (
     Receipt,
     RecordedTransaction,
     Retraction,
+    ReviewList,
     SkillFeedback,
     Skipped,
 )
@@ -92,6 +109,7 @@ class AsyncConnection(AsyncSession):
         query: Mapping[str, object] | None = None,
     ) -> httpx.Response:
         """A successful response, or an error. The body goes as it is; None in the query is left out."""
+        check_body(method, target, body or {})
         content = None if body is None else to_json(body).encode()
         parameters = to_jsonable_python(present(query or {}))
         request = self._http.build_request(method, target, content=content, params=parameters)
@@ -115,7 +133,7 @@ class AsyncConnection(AsyncSession):
                 )
                 if status not in _RETRIED_STATUSES:
                     raise failure
-                pause, reply_lost = (_retry_after(response), status in _REPLY_LOST_STATUSES)
+                pause, reply_lost = (_retry_after(response), failure.is_lost_reply)
             if reply_lost and _ACTS_EVERY_TIME.fullmatch(f"{method} {target}"):
                 raise Unreachable(
                     f"The reply to {method} {target} was lost. It may have been stored, and a repeat would act twice, so it was not sent again."
@@ -182,6 +200,19 @@ class AsyncAgentCalls(AsyncConnection):
         """`owner=None` clears the owner."""
         return self.parse(Agent, await self.request("PATCH", path("/api/agents/{}", agent_id), fields))
 
+    async def retire(self, agent_id: str, retired: bool = True) -> Agent:
+        """Also for a provider that isn't registered. `retired=False` brings it back."""
+        return await self.call(Agent, "PATCH", path("/api/agents/{}", agent_id), {"retired": retired})
+
+    async def search(self, text: str) -> AsyncIterator[AgentMatch]:
+        """Agents and providers whose id holds the text."""
+        async for page in self.pages(AgentMatches, "/api/search", {"q": text}):
+            for it in page.matches:
+                yield it
+
+    async def daily_job(self) -> DailyJob:
+        return await self.call(DailyJob, "GET", "/api/daily-job")
+
     async def issue_key(self, agent_id: str, scope: str = "full") -> IssuedKey:
         return await self.call(IssuedKey, "POST", path("/api/agents/{}/keys", agent_id), {"scope": scope})
 
@@ -191,9 +222,18 @@ class AsyncAgentCalls(AsyncConnection):
     async def revoke_key(self, agent_id: str, key_id: str) -> KeyInfo:
         return await self.call(KeyInfo, "DELETE", path("/api/agents/{}/keys/{}", agent_id, key_id))
 
-    async def audit(self, event_type: str | None = None) -> AsyncIterator[AuditEvent]:
-        """Newest first."""
-        pages = self.pages(AuditTrail, "/api/audit", {"event_type": event_type})
+    async def audit(
+        self,
+        event_type: str | None = None,
+        *,
+        agent: str | None = None,
+        actor: str | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+    ) -> AsyncIterator[AuditEvent]:
+        """Newest first. `agent` keeps the entries about an agent, and `actor` those by it."""
+        query = {"event_type": event_type, "agent": agent, "actor": actor, "since": since, "until": until}
+        pages = self.pages(AuditTrail, "/api/audit", query)
         async for page in pages:
             for event in page.events:
                 yield event
@@ -246,6 +286,47 @@ class AsyncReviewCalls(AsyncAgentCalls):
             await self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)})
         ).results
 
+    async def evaluate(
+        self,
+        transaction_id: str,
+        name: str,
+        source: str,
+        *,
+        success: bool | None = None,
+        score: float | None = None,
+        explanation: str | None = None,
+        requester_agent: str | None = None,
+    ) -> EvaluationReceipt:
+        """Add a verdict to a job. `source` is human, model or code. Sending a `name` again replaces it."""
+        body = {"name": name, "source": source, "success": success, "score": score}
+        body |= {"explanation": explanation, "requester_agent": requester_agent}
+        return await self.call(
+            EvaluationReceipt, "POST", path("/api/transactions/{}/evaluations", transaction_id), body
+        )
+
+    async def evaluators(self, requester: str | None = None) -> AsyncIterator[Evaluator]:
+        """How far each judge agrees with people. For operators."""
+        pages = self.pages(EvaluatorList, "/api/evaluators", {"requester": requester})
+        async for page in pages:
+            for evaluator in page.evaluators:
+                yield evaluator
+
+    async def reviews(
+        self,
+        agent_id: str | None = None,
+        *,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        domain: str | None = None,
+        bad_only: bool = False,
+    ) -> AsyncIterator[FullFeedback]:
+        """A provider's reviews, newest first by their own timestamp."""
+        query = {"since": since, "until": until, "domain": domain, "bad_only": bad_only}
+        pages = self.pages(ReviewList, path("/api/agents/{}/reviews", agent_id or await self.agent_id), query)
+        async for page in pages:
+            for review in page.feedbacks:
+                yield review
+
     async def retract(self, transaction_id: str, requester: str | None = None) -> str:
         """Returns the id of the review that is now retracted."""
         target = path("/api/transactions/{}/feedback", transaction_id)
@@ -255,6 +336,11 @@ class AsyncReviewCalls(AsyncAgentCalls):
             if not error.is_identical_repeat:
                 raise
             return str(error.body["feedback_id"])
+
+    async def erase_text(self, transaction_id: str, requester: str | None = None) -> Erasure:
+        """Erase a job's details, reply and explanations for good. An operator names the `requester`."""
+        target = path("/api/transactions/{}/text", transaction_id)
+        return await self.call(Erasure, "DELETE", target, query={"requester": requester})
 
     async def reply(self, transaction_id: str, requester_agent: str, text: str) -> None:
         target = path("/api/transactions/{}/feedback/reply", transaction_id)
@@ -291,7 +377,10 @@ class AsyncReviewCalls(AsyncAgentCalls):
         pages = [item async for item in self.pages(Poll, "/api/feedback", query)]
         feedbacks = [feedback for page in pages for feedback in page.feedbacks]
         retractions = [retraction for page in pages for retraction in page.retractions]
-        return pages[-1].but(feedbacks=feedbacks, retractions=retractions, count=len(feedbacks))
+        evaluations = [evaluation for page in pages for evaluation in page.evaluations]
+        return pages[-1].but(
+            feedbacks=feedbacks, evaluations=evaluations, retractions=retractions, count=len(feedbacks)
+        )
 
     async def feedback(
         self, recipient: str | None = None, since: When | None = None
@@ -314,6 +403,13 @@ class AsyncReviewCalls(AsyncAgentCalls):
         async for page in pages:
             for entry in page.pending:
                 yield entry
+
+    async def signals(self, agent_id: str | None = None, cursor: str | None = None) -> AsyncIterator[Signal]:
+        """All of them, or those that follow a heartbeat's `signals_cursor`."""
+        pages = self.pages(SignalList, await self._own(agent_id, "signals"), {"cursor": cursor})
+        async for page in pages:
+            for signal in page.signals:
+                yield signal
 
     async def experience(self, agent_id: str | None = None) -> AsyncIterator[ProviderExperience]:
         pages = self.pages(ExperienceList, await self._own(agent_id, "providers"))
@@ -354,47 +450,22 @@ class AsyncReviewCalls(AsyncAgentCalls):
         return {**fields, **job, "requester_agent": fields.get("requester_agent") or await self.agent_id}
 
 
-class AsyncReputationCalls(AsyncAgentCalls):
+class AsyncScoreCalls(AsyncAgentCalls):
     """An `agent_id` that may be left out defaults to the agent whose key this is."""
 
     async def reputation(self, agent_id: str | None = None) -> Reputation:
-        return await self.call(Reputation, "GET", path("/api/reputation/{}", agent_id or await self.agent_id))
-
-    async def choose(
-        self,
-        domain: str,
-        candidates: Iterable[str | Mapping[str, object] | Candidate] | None = None,
-        *,
-        value_usd: float | None = None,
-        risk: str | None = None,
-        requester_agent: str | None = None,
-    ) -> ProviderChoice:
-        """Whom to give a job. A candidate is an id, or has `agent_id` and maybe `version` and `cost_usd`."""
-        named = [candidates] if isinstance(candidates, str) else candidates
-        body = {
-            "domain": domain,
-            "candidates": None if named is None else list(named),
-            "value_usd": value_usd,
-        }
-        body |= {"risk": risk, "requester_agent": requester_agent}
-        return await self.call(ProviderChoice, "POST", "/api/choose", body)
-
-    async def versions(self, agent_id: str | None = None, domain: str | None = None) -> list[VersionFigures]:
-        """Newest first."""
-        target = path("/api/reputation/{}/versions", agent_id or await self.agent_id)
-        return (await self.call(VersionList, "GET", target, query={"domain": domain})).versions
+        """With every domain, however many pages they take."""
+        target = path("/api/reputation/{}", agent_id or await self.agent_id)
+        page = await self.call(Reputation, "GET", target)
+        domains = list(page.domains)
+        while page.next_cursor:
+            page = await self.call(Reputation, "GET", target, query={"cursor": page.next_cursor})
+            domains += page.domains
+        return page.but(domains=by_evidence(domains))
 
     async def score_history(self, agent_id: str | None = None, domain: str | None = None) -> ScoreHistory:
         target = path("/api/reputation/{}/history", agent_id or await self.agent_id)
         return await self.call(ScoreHistory, "GET", target, query={"domain": domain})
-
-    async def report(self, agent_id: str | None = None) -> ReputationReport:
-        return await self.call(ReputationReport, "GET", path(_REPORT, agent_id or await self.agent_id))
-
-    async def report_markdown(self, agent_id: str | None = None) -> str:
-        return (
-            await self.request("GET", path(_REPORT, agent_id or await self.agent_id), query={"format": "md"})
-        ).text
 
     async def rankings(self, domain: str, *, include_expired: bool = False) -> AsyncIterator[RankedProvider]:
         """Best first."""
@@ -426,6 +497,47 @@ class AsyncReputationCalls(AsyncAgentCalls):
         async for page in pages:
             for assignment in page.assignments:
                 yield assignment
+
+    async def remove_trust(self, agent_id: str, domain: str) -> TrustAssignment:
+        return await self.call(TrustAssignment, "DELETE", path(_TRUST, agent_id), query={"domain": domain})
+
+
+class AsyncReputationCalls(AsyncScoreCalls):
+    async def choose(
+        self,
+        domain: str,
+        candidates: Iterable[str | Mapping[str, object] | Candidate] | None = None,
+        *,
+        value_usd: float | None = None,
+        risk: str | None = None,
+        requester_agent: str | None = None,
+    ) -> ProviderChoice:
+        """Whom to give a job. A candidate is an id, or has `agent_id` and maybe `version` and `cost_usd`."""
+        named = [candidates] if isinstance(candidates, str) else candidates
+        body = {
+            "domain": domain,
+            "candidates": None if named is None else list(named),
+            "value_usd": value_usd,
+        }
+        body |= {"risk": risk, "requester_agent": requester_agent}
+        return await self.call(ProviderChoice, "POST", "/api/choose", body)
+
+    async def versions(self, agent_id: str | None = None, domain: str | None = None) -> list[VersionFigures]:
+        """Newest first."""
+        target = path("/api/reputation/{}/versions", agent_id or await self.agent_id)
+        return (await self.call(VersionList, "GET", target, query={"domain": domain})).versions
+
+    async def report(self, agent_id: str | None = None) -> ReputationReport:
+        return await self.call(ReputationReport, "GET", path(_REPORT, agent_id or await self.agent_id))
+
+    async def report_markdown(self, agent_id: str | None = None) -> str:
+        return (
+            await self.request("GET", path(_REPORT, agent_id or await self.agent_id), query={"format": "md"})
+        ).text
+
+    async def compare(self, domain: str, *, include_expired: bool = False) -> Comparison:
+        query = {"domain": domain, "include_expired": include_expired}
+        return await self.call(Comparison, "GET", "/api/comparison", query=query)
 
 
 class AsyncProposalCalls(AsyncAgentCalls):
@@ -474,6 +586,9 @@ class AsyncProposalCalls(AsyncAgentCalls):
             for miss in page.common_misses:
                 yield miss
 
+    async def remove_common_miss(self, item: str) -> CommonMiss:
+        return await self.call(CommonMiss, "DELETE", path("/api/common-misses/{}", item))
+
     async def proposals(
         self, status: str | None = "needs_review", kind: str | None = None
     ) -> AsyncIterator[Proposal]:
@@ -503,6 +618,17 @@ class AsyncProposalCalls(AsyncAgentCalls):
         body = {"decision": decision, "value": value, "note": note, "version": version}
         try:
             return await self.call(Proposal, "POST", path("/api/proposals/{}/decision", proposal_id), body)
+        except ApiError as error:
+            if not error.is_identical_repeat:
+                raise
+            return await self.proposal(proposal_id)
+
+    async def undo(self, proposal_id: str, *, note: str | None = None) -> Proposal:
+        """Reverse what an accepted or modified proposal applied. Repeating it is no error."""
+        try:
+            return await self.call(
+                Proposal, "POST", path("/api/proposals/{}/undo", proposal_id), {"note": note}
+            )
         except ApiError as error:
             if not error.is_identical_repeat:
                 raise
@@ -569,6 +695,11 @@ class AsyncVerificationCalls(AsyncAgentCalls):
         """Replaces the whole policy: a field that is left out goes back to its default."""
         return await self.call(ProjectPolicy, "PUT", path("/api/projects/{}/policy", project), fields)
 
+    async def remove_prevention_rule(self, project: str, layer: str, code: str) -> PreventionRule:
+        return await self.call(
+            PreventionRule, "DELETE", path("/api/projects/{}/rules/{}/{}", project, layer, code)
+        )
+
     async def prevention_rules(self, project: str) -> AsyncIterator[PreventionRule]:
         pages = self.pages(PreventionRuleList, path("/api/projects/{}/rules", project))
         async for page in pages:
@@ -631,6 +762,22 @@ class AsyncMemoryCalls(AsyncAgentCalls):
         async for page in self.pages(MemoryList, "/api/memories", query):
             for memory in page.memories:
                 yield memory
+
+    async def object_memories(self, object_id: str) -> AsyncIterator[Memory]:
+        """For an operator: every agent's memories about an object, deleted ones included."""
+        pages = self.pages(MemoryList, path("/api/objects/{}/memories", object_id))
+        async for page in pages:
+            for memory in page.memories:
+                yield memory
+
+    async def erase_object_memories(self, object_id: str) -> int:
+        """For an operator: erase them all for good. Returns how many there were."""
+        target, cursor, erased = (path("/api/objects/{}/memories", object_id), None, 0)
+        while True:
+            page = await self.call(MemoryList, "DELETE", target, query={"cursor": cursor})
+            cursor, erased = (page.next_cursor, erased + page.count)
+            if not page.has_more:
+                return erased
 
     async def memory_history(self, memory_id: str) -> list[MemoryChange]:
         """Oldest first."""

@@ -9,13 +9,17 @@ from typing import Literal, TypedDict, Unpack
 from trackrecord.client.agents import AgentCalls
 from trackrecord.client.connection import ApiError, path
 from trackrecord.domain.reviews.batches import BatchResult, BatchResults
+from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
+from trackrecord.domain.reviews.signals import Signal, SignalList
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
     AdjustmentList,
+    Erasure,
+    EvaluationReceipt,
     Feedback,
     FullFeedback,
     Heartbeat,
@@ -23,6 +27,7 @@ from trackrecord.domain.reviews.views import (
     Receipt,
     RecordedTransaction,
     Retraction,
+    ReviewList,
     SkillFeedback,
     Skipped,
 )
@@ -106,6 +111,43 @@ class ReviewCalls(AgentCalls):
         """Up to 500 of the API's review bodies in one request. A refused one is a result, and no error."""
         return self.call(BatchResults, "POST", "/api/feedback/batch", {"reviews": list(reviews)}).results
 
+    def evaluate(
+        self,
+        transaction_id: str,
+        name: str,
+        source: str,
+        *,
+        success: bool | None = None,
+        score: float | None = None,
+        explanation: str | None = None,
+        requester_agent: str | None = None,
+    ) -> EvaluationReceipt:
+        """Add a verdict to a job. `source` is human, model or code. Sending a `name` again replaces it."""
+        body = {"name": name, "source": source, "success": success, "score": score}
+        body |= {"explanation": explanation, "requester_agent": requester_agent}
+        return self.call(
+            EvaluationReceipt, "POST", path("/api/transactions/{}/evaluations", transaction_id), body
+        )
+
+    def evaluators(self, requester: str | None = None) -> Iterator[Evaluator]:
+        """How far each judge agrees with people. For operators."""
+        pages = self.pages(EvaluatorList, "/api/evaluators", {"requester": requester})
+        return (evaluator for page in pages for evaluator in page.evaluators)
+
+    def reviews(
+        self,
+        agent_id: str | None = None,
+        *,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        domain: str | None = None,
+        bad_only: bool = False,
+    ) -> Iterator[FullFeedback]:
+        """A provider's reviews, newest first by their own timestamp."""
+        query = {"since": since, "until": until, "domain": domain, "bad_only": bad_only}
+        pages = self.pages(ReviewList, path("/api/agents/{}/reviews", agent_id or self.agent_id), query)
+        return (review for page in pages for review in page.feedbacks)
+
     def retract(self, transaction_id: str, requester: str | None = None) -> str:
         """Returns the id of the review that is now retracted."""
         target = path("/api/transactions/{}/feedback", transaction_id)
@@ -115,6 +157,11 @@ class ReviewCalls(AgentCalls):
             if not error.is_identical_repeat:
                 raise
             return str(error.body["feedback_id"])
+
+    def erase_text(self, transaction_id: str, requester: str | None = None) -> Erasure:
+        """Erase a job's details, reply and explanations for good. An operator names the `requester`."""
+        target = path("/api/transactions/{}/text", transaction_id)
+        return self.call(Erasure, "DELETE", target, query={"requester": requester})
 
     def reply(self, transaction_id: str, requester_agent: str, text: str) -> None:
         target = path("/api/transactions/{}/feedback/reply", transaction_id)
@@ -151,7 +198,10 @@ class ReviewCalls(AgentCalls):
         pages = list(self.pages(Poll, "/api/feedback", query))
         feedbacks = [feedback for page in pages for feedback in page.feedbacks]
         retractions = [retraction for page in pages for retraction in page.retractions]
-        return pages[-1].but(feedbacks=feedbacks, retractions=retractions, count=len(feedbacks))
+        evaluations = [evaluation for page in pages for evaluation in page.evaluations]
+        return pages[-1].but(
+            feedbacks=feedbacks, evaluations=evaluations, retractions=retractions, count=len(feedbacks)
+        )
 
     def feedback(self, recipient: str | None = None, since: When | None = None) -> Iterator[FullFeedback]:
         """Reviews received, in order of arrival."""
@@ -166,6 +216,11 @@ class ReviewCalls(AgentCalls):
     def pending(self, agent_id: str | None = None) -> Iterator[PendingReview]:
         pages = self.pages(PendingList, self._own(agent_id, "pending"))
         return (entry for page in pages for entry in page.pending)
+
+    def signals(self, agent_id: str | None = None, cursor: str | None = None) -> Iterator[Signal]:
+        """All of them, or those that follow a heartbeat's `signals_cursor`."""
+        pages = self.pages(SignalList, self._own(agent_id, "signals"), {"cursor": cursor})
+        return (signal for page in pages for signal in page.signals)
 
     def experience(self, agent_id: str | None = None) -> Iterator[ProviderExperience]:
         pages = self.pages(ExperienceList, self._own(agent_id, "providers"))

@@ -1,7 +1,7 @@
 """Running one use case for many inputs, so that an item which several of them change is written once."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from trackrecord.domain.errors import Refusal, TooLarge, Unavailable
 from trackrecord.services.context import Context, wait_to_retry
@@ -9,6 +9,7 @@ from trackrecord.storage.deadline import seconds_left
 from trackrecord.storage.port import WriteConflict
 from trackrecord.storage.unit_of_work import CommitFirst, UnitOfWork
 
+P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -21,22 +22,26 @@ def transact_each(
     use_case: Callable[[UnitOfWork, T], R],
     inputs: Sequence[T],
     prefetch: Callable[[UnitOfWork, Sequence[T]], None],
+    *,
+    large: bool = False,
 ) -> list[R | Refusal]:
     """What `context.transact(use_case, it)` would return or raise for each input in turn, in few commits.
 
     An input's writes are never split between commits, and every result that is no refusal is durable. Once
     the store or the time gives out, all the inputs that are left get that `Unavailable`. `prefetch` names
-    what some inputs are likely to read; a miss costs only a round trip.
+    what some inputs are likely to read; a miss costs only a round trip. With `large` they all share one
+    commit, on a store that allows it (see `UnitOfWork`).
     """
     results: list[R | Refusal] = []
-    size, conflicts = INPUTS_PER_READ, 0
+    size = most = len(inputs) if large else INPUTS_PER_READ
+    conflicts = 0
     try:
         while (done := len(results)) < len(inputs):
-            work, some = context.work(), inputs[done : done + size]
+            work, some = context.work(large=large), inputs[done : done + size]
             try:
                 prefetch(work, some)
                 _run(work, use_case, some, results)
-                size, conflicts = min(2 * size, INPUTS_PER_READ), 0
+                size, conflicts = min(2 * size, most), 0
             except WriteConflict:
                 # Fewer inputs take less time from read to commit, so single writers can't starve them.
                 size, conflicts = max(1, len(some) // 2), 0 if len(results) > done else conflicts + 1
@@ -69,17 +74,18 @@ def _run(
 
     for one in inputs:
         try:
-            held.append(_step(work, use_case, one))
+            held.append(result_or_refusal(work.step, use_case, one))
         except CommitFirst:
             commit()
-            held.append(_step(work, use_case, one))
+            held.append(result_or_refusal(work.step, use_case, one))
     commit()
 
 
-def _step(work: UnitOfWork, use_case: Callable[[UnitOfWork, T], R], one: T) -> R | Refusal:
+def result_or_refusal(action: Callable[P, R], *args: P.args, **kw: P.kwargs) -> R | Refusal:
+    """`Unavailable` is still raised, since it is the store's trouble and not the input's."""
     try:
-        return work.step(use_case, one)
+        return action(*args, **kw)
     except Unavailable:
         raise
     except Refusal as refusal:
-        return refusal
+        return refusal.with_traceback(None)  # Its frames would keep the unit of work in memory.

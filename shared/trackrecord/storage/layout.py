@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -19,12 +19,17 @@ M = TypeVar("M", bound=BaseModel)
 DUE_SHARDS = 4
 
 _READABLE = re.compile(r"[A-Za-z0-9._:-]{1,40}")
+_NAMES_KEPT = 4096  # A use case names the same few items many times.
 
 
-@lru_cache(maxsize=512)  # a use case names the same few items many times
 def key(*parts: str) -> str:
     """Join key parts. One that could forge a separator or overflow the key is replaced by its hash."""
-    return "#".join([part if _READABLE.fullmatch(part) else "~" + digest(part) for part in parts])
+    return "#".join(map(_key_part, parts))
+
+
+@lru_cache(maxsize=_NAMES_KEPT)
+def _key_part(part: str) -> str:
+    return part if _READABLE.fullmatch(part) else "~" + digest(part)
 
 
 def stamp(moment: datetime) -> str:
@@ -32,6 +37,7 @@ def stamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds")[:-6]
 
 
+@lru_cache(maxsize=_NAMES_KEPT)
 def due(work_list: str, at: datetime, *subject: str) -> IndexKey:
     """A lookup entry that `UnitOfWork.due` finds from `at` on."""
     shard = zlib.crc32(key(*subject).encode()) % DUE_SHARDS
@@ -63,7 +69,8 @@ class ItemKind(Generic[M]):
     lookup: Callable[[M], IndexKey | None] = _nothing
     expires: Callable[[M], datetime | None] = _nothing
 
-    def at(self, *partition: str, sort: Sequence[str] = ()) -> "Ref[M]":
+    @lru_cache(maxsize=_NAMES_KEPT)  # noqa: B019 (kinds live as long as the process)
+    def at(self, *partition: str, sort: tuple[str, ...] = ()) -> "Ref[M]":
         return Ref(self, Key(self.table, key(self.prefix, *partition), self._sort_key(sort) or "-"))
 
     def under(
@@ -79,10 +86,17 @@ class ItemKind(Generic[M]):
         return Range(self, Query(self.table, key(self.prefix, *partition), *bounds, None, descending))
 
     def indexed(
-        self, index: Index, partition: str, *, start: str = "", high: str = HIGHEST, descending: bool = False
+        self,
+        index: Index,
+        partition: str,
+        *,
+        start: str = "",
+        low: str = "",
+        high: str = HIGHEST,
+        descending: bool = False,
     ) -> "Range[M]":
         """`start` selects the entries whose sort keys start with those whole parts."""
-        return Range(self, Query(self.table, partition, *_bounds(start, "", high), index, descending))
+        return Range(self, Query(self.table, partition, *_bounds(start, low, high), index, descending))
 
     def holds(self, at: Key) -> bool:
         is_its_partition = at.table is self.table and at.pk.partition("#")[0] == self.prefix
@@ -102,8 +116,7 @@ class ItemKind(Generic[M]):
         return Item(at, data, rev, self.listing(value), self.lookup(value), ttl)
 
 
-@dataclass(frozen=True, slots=True)
-class Ref(Generic[M]):
+class Ref(NamedTuple, Generic[M]):
     kind: ItemKind[M]
     key: Key
 
@@ -112,8 +125,10 @@ class Ref(Generic[M]):
 class Range(Generic[M]):
     kind: ItemKind[M]
     query: Query
+    # Tells it from another list in its partition. Adding one to a released list would void its cursors.
+    label: str = ""
 
     @property
     def name(self) -> str:
         """What its cursors are checked against."""
-        return f"{self.query.table}/{self.query.index}/{self.query.partition}"
+        return f"{self.query.table}/{self.query.index}/{self.query.partition}{self.label}"

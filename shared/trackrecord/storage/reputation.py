@@ -11,7 +11,7 @@ from trackrecord.domain.reputation.raters import FirstRaters, Market, RaterWeigh
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.trust import TrustAssignment
 from trackrecord.domain.reputation.views import DomainSummary, Newcomers, RankedProvider, ScorePoint
-from trackrecord.domain.reviews.evidence import ReviewEntry
+from trackrecord.domain.reviews.evidence import EvaluationEntry, ReviewEntry
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.domain.times import EPOCH, start_of
 from trackrecord.storage.layout import ItemKind, Range, Ref, due, key
@@ -92,6 +92,15 @@ def all_records(work: UnitOfWork) -> Iterator[DomainRecord]:
     return work.due(RECORDS, _ALL_RECORDS)
 
 
+def provider_ids(work: UnitOfWork) -> set[str]:
+    """From the index's keys. Only where a key holds a hash is one of the provider's records read."""
+    by_part = {at.pk.partition("#")[2]: at for at in work.due_keys(RECORDS, _ALL_RECORDS)}
+    hashed = [Ref(RECORDS, at) for part, at in by_part.items() if key(part) != part]
+    work.prefetch(hashed)
+    readable = {part for part in by_part if key(part) == part}
+    return readable | {found.provider for found in map(work.get, hashed) if found}
+
+
 def rater_totals(provider: str, domain: str, rater: str) -> Ref[RaterTotals]:
     return RATER_TOTALS.at(provider, sort=(domain, rater))
 
@@ -123,12 +132,17 @@ def incidents(provider: str, domain: str, kind: IncidentKind) -> Ref[IncidentLog
 def reviewed_jobs(
     work: UnitOfWork, provider: str, entries: int, *, newest: bool = False
 ) -> list[Transaction]:
-    """The jobs whose review still stands, among the first or last entries of a provider's feedback log."""
+    """The jobs whose review or evaluations stand, among the first or last entries of a feedback log."""
     log = Range(FEEDBACK, replace(feedback_since(provider, None).query, descending=newest))
-    logged = (found.root for found in work.first(log, entries))
-    return [
-        it.attested_as or it.transaction for it in logged if isinstance(it, ReviewEntry) and not it.withdrawn
-    ]
+    jobs: dict[tuple[str, str], Transaction] = {}
+    for it in sorted((found.root for found in work.first(log, entries)), key=lambda it: it.received_at):
+        job = it.transaction
+        place = job.requester_agent, job.transaction_id
+        if isinstance(it, ReviewEntry) and not it.withdrawn:
+            jobs[place] = it.attested_as or job
+        elif isinstance(it, EvaluationEntry) and not it.withdrawn:
+            jobs[place] = (jobs.get(place) or job.but(review=None)).but(evaluations=job.evaluations)
+    return list(jobs.values())
 
 
 def first_raters() -> Ref[FirstRaters]:

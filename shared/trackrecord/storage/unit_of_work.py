@@ -4,13 +4,16 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
 
-from trackrecord.domain.paging import PageRequest, read_cursor, write_cursor
+from trackrecord.domain.paging import MAX_PAGE_BYTES, PageRequest, read_cursor, write_cursor
+from trackrecord.storage.batching import batches
 from trackrecord.storage.layout import DUE_SHARDS, ItemKind, M, Range, Ref, key, stamp
 from trackrecord.storage.port import (
     HIGHEST,
     MAX_COMMIT_ITEMS,
+    MAX_ITEM_BYTES,
     Check,
     Condition,
     Delete,
@@ -27,6 +30,8 @@ from trackrecord.storage.port import (
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_QUERIES_PER_FILTERED_PAGE = 10
 
 
 class Paging(TypedDict):
@@ -57,18 +62,28 @@ class _Staged(NamedTuple):
 
 
 class UnitOfWork:
-    def __init__(self, store: Store, preloaded: Mapping[Key, Item | None] | None = None) -> None:
+    def __init__(
+        self, store: Store, preloaded: Mapping[Key, Item | None] | None = None, *, large: bool = False
+    ) -> None:
+        """A `large` unit commits any number of items. It needs a store whose `bulk` is all or nothing."""
         self._store = store
+        self._large = large
         self._read: dict[Key, Item | None] = dict(preloaded or {})
         self._values: dict[Key, Any] = {}
         self._to_prefetch: list[Key] = []
+        self._on_miss: list[Callable[[], Iterable[Ref[Any]]]] = []
         self._written: dict[Key, _Staged] = {}
-        self._before_step: dict[Key, _Staged] = {}
+        self._undo: dict[Key, _Staged | None] = {}  # what the running step replaced in `_written`
+        self._earlier_writes = 0  # how many of `_written` were there before it
         self._checked: set[Key] = set()
 
     def prefetch(self, refs: Iterable[Ref[Any]]) -> None:
         """Have these fetched along with the next read, to save round trips."""
-        self._to_prefetch.extend(ref.key for ref in refs)
+        self._to_prefetch += [ref.key for ref in refs if ref.key not in self._read]
+
+    def prefetch_on_miss(self, refs: Callable[[], Iterable[Ref[Any]]]) -> None:
+        """Like `prefetch`, for items that are often here already: they are named only if a read follows."""
+        self._on_miss.append(refs)
 
     def get(self, ref: Ref[M]) -> M | None:
         """The value as this unit of work has left it. Each item is read from the store once."""
@@ -103,13 +118,50 @@ class UnitOfWork:
             end = next(gaps, end)
         return Listed(values[:end], write_cursor(name, positions[end]), has_more and end == len(items))
 
-    def page_of(self, span: Range[M], values: Mapping[str, M], request: PageRequest) -> Listed[M]:
+    @staticmethod
+    def position_in(list_name: str, request: PageRequest) -> str | None:
+        """Where to resume a list that is put together from several ranges."""
+        return read_cursor(list_name, request.cursor)
+
+    def page_where(self, span: Range[M], request: PageRequest, keeps: Callable[[M], bool]) -> Listed[M]:
+        """A page of the values that pass. It ends short, and maybe empty, after a few queries."""
+        name = f"{span.name}/filtered"
+        query, kept = replace(span.query, after=read_cursor(name, request.cursor)), list[M]()
+        for _ in range(_QUERIES_PER_FILTERED_PAGE):
+            items, has_more = self._store.query(query)
+            for item in items:
+                if len(kept) == request.limit:
+                    has_more = True
+                    break
+                query = replace(query, after=query.position_of(item))
+                kept += filter(keeps, [span.kind.decode(item)])
+            if len(kept) == request.limit or not has_more:
+                break
+        return Listed(kept, write_cursor(name, query.after or query.low), has_more)
+
+    def page_of(self, span: Range[Any], values: Mapping[str, M], request: PageRequest) -> Listed[M]:
         """Like `page`, over values by position that were worked out in memory. The cursors are the same."""
         after = read_cursor(span.name, request.cursor) or span.query.low
         rest = sorted(position for position in values if position > after)
         shown = rest[: request.limit]
         cursor = write_cursor(span.name, shown[-1] if shown else after)
         return Listed([values[position] for position in shown], cursor, len(rest) > len(shown))
+
+    def page_of_large(
+        self, span: Range[Any], request: PageRequest, named_by: Callable[[Item], Ref[M]]
+    ) -> Listed[M]:
+        """Like `page`, where the range only names large items. It reads no more than a page holds."""
+        query = replace(span.query, after=read_cursor(span.name, request.cursor), limit=request.limit)
+        hits, has_more = self._store.query(query)
+        values: list[M] = []
+        end = size = 0
+        while end < len(hits) and (room := (MAX_PAGE_BYTES - size) // MAX_ITEM_BYTES):
+            refs = [named_by(hit) for hit in hits[end : end + room]]
+            found = self._store.get_many([ref.key for ref in refs])
+            values += [ref.kind.decode(found[ref.key]) for ref in refs if ref.key in found]
+            end, size = end + len(refs), size + sum(item.size() for item in found.values())
+        position = query.position_of(hits[end - 1]) if end else query.after or query.low
+        return Listed(values, write_cursor(span.name, position), has_more or end < len(hits))
 
     def first(self, span: Range[M], limit: int) -> list[M]:
         """Up to `limit` values from one query; fewer if they pass 1 MB."""
@@ -120,9 +172,12 @@ class UnitOfWork:
         for items in self._pages(span.query):
             yield from self._decode(span, items)
 
-    def load(self, query: Query) -> list[Key]:
-        """Read a table range that holds several kinds; `get` then finds those items without a round trip."""
-        items = [item for page in self._pages(query) for item in page]
+    def load(self, query: Query, holding: str = "") -> list[Key]:
+        """Read a table range that holds several kinds; `get` then finds those items without a round trip.
+
+        Only those whose JSON has the text `holding` are kept.
+        """
+        items = [item for page in self._pages(query) for item in page if holding in item.data]
         for item in items:
             self._read.setdefault(item.key, item)
         return [item.key for item in items]
@@ -133,16 +188,22 @@ class UnitOfWork:
         for shard in range(DUE_SHARDS):
             yield from self.each(kind.indexed(Index.LOOKUP, key("due", work_list, str(shard)), high=high))
 
+    def due_keys(self, kind: ItemKind[M], work_list: str) -> Iterator[Key]:
+        """All of a work list's keys, from the index alone."""
+        for shard in range(DUE_SHARDS):
+            for items in self._pages(kind.indexed(Index.LOOKUP, key("due", work_list, str(shard))).query):
+                yield from (item.key for item in items)
+
     def put(self, ref: Ref[M], value: M) -> None:
         """Replace what was read, or add a new item: the commit fails if someone else got there first."""
-        self._stage(ref, value, self._as_read(ref.key, otherwise=Expect.ABSENT))
+        self._stage(ref, value, if_unread=Expect.ABSENT)
 
     def overwrite(self, ref: Ref[M], value: M) -> None:
         """Write without reading, where another item of the commit guards against races."""
-        self._stage(ref, value, self._as_read(ref.key, otherwise=Expect.ANYTHING))
+        self._stage(ref, value, if_unread=Expect.ANYTHING)
 
     def delete(self, ref: Ref[Any]) -> None:
-        self._stage(ref, None, self._as_read(ref.key, otherwise=Expect.ANYTHING))
+        self._stage(ref, None, if_unread=Expect.ANYTHING)
 
     def require_unchanged(self, ref: Ref[Any]) -> None:
         """Fail the commit if an item that was only read has changed since."""
@@ -151,16 +212,22 @@ class UnitOfWork:
 
     def step(self, use_case: Callable[["UnitOfWork", T], R], given: T) -> R:
         """Run one of several use cases that share a commit. If it raises, its writes alone are dropped."""
-        self._before_step, checked = self._written.copy(), self._checked.copy()
+        self._undo, self._earlier_writes, checked = {}, len(self._written), self._checked.copy()
         try:
             result = use_case(self, given)
-            if self._before_step and len(self._written) + len(self._checked) > MAX_COMMIT_ITEMS:
+            is_full = len(self._written) + len(self._checked) > MAX_COMMIT_ITEMS and not self._large
+            if is_full and self._earlier_writes:
                 raise CommitFirst
         except Exception:
-            self._written, self._checked = self._before_step, checked
+            for at, earlier in self._undo.items():
+                if earlier:
+                    self._written[at] = earlier
+                else:
+                    del self._written[at]
+            self._checked = checked
             raise
         finally:
-            self._before_step = {}
+            self._earlier_writes, self._on_miss = 0, []
         return result
 
     def commit(self) -> None:
@@ -174,14 +241,24 @@ class UnitOfWork:
             checks = [
                 Check(at, self._as_read(at, Expect.ABSENT)) for at in self._checked - self._written.keys()
             ]
-            self._store.commit([*writes, *checks])
+            self._send([*writes, *checks])
         for write, (at, staged) in zip(writes, self._written.items(), strict=True):
             self._read[at], self._values[at] = write.item if isinstance(write, Put) else None, staged.value
         self._written, self._checked = {}, set()
 
-    def _stage(self, ref: Ref[Any], value: object, expect: Condition) -> None:
-        earlier = self._written.get(ref.key)
-        self._written[ref.key] = _Staged(ref.kind, value, earlier.expect if earlier else expect)
+    def _send(self, writes: list[Write]) -> None:
+        if not self._large:
+            self._store.commit(writes)
+            return
+        with self._store.bulk():
+            for some in batches(writes):
+                self._store.commit(some)
+
+    def _stage(self, ref: Ref[Any], value: object, if_unread: Expect) -> None:
+        kind, at = ref
+        earlier = self._written.get(at)
+        self._undo.setdefault(at, earlier)
+        self._written[at] = _Staged(kind, value, earlier.expect if earlier else self._as_read(at, if_unread))
 
     def _as_read(self, at: Key, otherwise: Expect) -> Condition:
         if at not in self._read:
@@ -190,13 +267,15 @@ class UnitOfWork:
         return item.rev if item else Expect.ABSENT
 
     def _fetch(self, needed: Key) -> None:
+        while self._on_miss:
+            self.prefetch(self._on_miss.pop()())
         keys = [at for at in dict.fromkeys([needed, *self._to_prefetch]) if at not in self._read]
         self._to_prefetch.clear()
         found = self._store.get_many(keys)
         self._read.update({at: found.get(at) for at in keys})
 
     def _query(self, query: Query) -> Page:
-        if any(at.pk == query.partition for at in self._before_step):
+        if any(at.pk == query.partition for at in islice(self._written, self._earlier_writes)):
             raise CommitFirst  # The range would lack what the earlier steps wrote.
         return self._store.query(query)
 

@@ -10,6 +10,10 @@ from trackrecord.domain.reviews.reliability import ratio
 _PLACES = 9
 
 
+def _exact(number: float) -> float:
+    return round(number, _PLACES) if number % 1 else number
+
+
 class JobTotals(NamedTuple):
     """Stored as an array, so the order of the fields is part of the data format."""
 
@@ -24,8 +28,14 @@ class JobTotals(NamedTuple):
     latency_ms: float = 0
 
     def plus(self, other: "JobTotals", times: float = 1) -> "JobTotals":
-        sums = (mine + round(times * theirs, _PLACES) for mine, theirs in zip(self, other, strict=True))
-        return JobTotals(*[max(0.0, round(it, _PLACES)) for it in sums])
+        if not (times and any(other)):
+            return self
+        return JobTotals._make(
+            [
+                max(0.0, _exact(mine + _exact(times * theirs))) if theirs else mine
+                for mine, theirs in zip(self, other, strict=True)
+            ]
+        )
 
     @property
     def availability(self) -> float | None:
@@ -57,7 +67,7 @@ class Observation(NamedTuple):
         totals = JobTotals(
             jobs=outcome is not None,
             good=outcome is not None and outcome.good,
-            quality=job.review.quality if outcome and job.review else 0,
+            quality=outcome.quality if outcome else 0,
             up=not job.infrastructure_failed,
             down=is_down,
             costed=facts.cost_usd is not None,

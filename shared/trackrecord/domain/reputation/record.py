@@ -1,5 +1,6 @@
 """A provider's record in one domain: one small item, however long the history."""
 
+import operator
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Self
@@ -9,6 +10,7 @@ from pydantic import ConfigDict, Field
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.decay import added, decayed
 from trackrecord.domain.reputation.first_party import (
+    CRUMB,
     FIRST_PARTY_HALF_LIVES,
     FirstPartySums,
     Note,
@@ -68,6 +70,11 @@ class DomainRecord(Model):
     def expires_at(self) -> datetime:
         return self.last_evidence + EXPIRY
 
+    @property
+    def is_listed(self) -> bool:
+        """Anyone can make a name up, so strangers' own word doesn't put it in public lists."""
+        return self.outcomes > 0 and (self.attested > 0 or self.sums.raters > CRUMB)
+
     def sums_at(self, now: datetime) -> ScoreSums:
         return ScoreSums(*decayed(self.sums, HALF_LIVES, now.timestamp() - self.at))
 
@@ -95,9 +102,11 @@ class DomainRecord(Model):
 
     def is_failing(self, now: datetime) -> bool:
         own = self.first_party
-        if not (own.jobs and self.is_current(now)):
+        if not self.is_current(now):
             return False
-        return wilson_interval(min(1.0, own.good / own.jobs), own.jobs)[1] < FAILING_BELOW
+        if not self.counts.completed and self.outcomes >= _JOBS_FOR_A_TREND:
+            return True
+        return own.jobs > 0 and wilson_interval(min(1.0, own.good / own.jobs), own.jobs)[1] < FAILING_BELOW
 
     def is_in_trouble(self, now: datetime) -> bool:
         return self.trend(now) is Trend.DEGRADING or self.is_failing(now)
@@ -148,8 +157,9 @@ class DomainRecord(Model):
         def moved(
             sums: Sequence[float], part_of: Callable[[RaterTotals], Sequence[float]], lives: Sequence[float]
         ) -> list[float]:
-            new, old = (decayed(part_of(it), lives, at - it.at) for it in (after, before))
-            change = [gained - lost for gained, lost in zip(new, old, strict=True)]
+            old, change = part_of(before), decayed(part_of(after), lives, at - after.at)
+            if any(old):
+                change = list(map(operator.sub, change, decayed(old, lives, at - before.at)))
             return added(decayed(sums, lives, at - self.at), change, 1)
 
         changes: dict[str, object] = {
@@ -157,8 +167,8 @@ class DomainRecord(Model):
         }
         if before.first_party or after.first_party or self.first_party.jobs:
             own = FirstPartySums(*moved(self.first_party, FirstPartySums.of, FIRST_PARTY_HALF_LIVES))
-            # Rounding may leave a crumb of the last one to go.
-            changes["first_party"] = own if own.jobs > 1e-4 else FirstPartySums()
+            changes["first_party"] = own if own.jobs > CRUMB else FirstPartySums()
+        if before.first_party or after.first_party:
             changes["notes"] = notes_after(self.notes, after)
         if before.history is not NO_JOBS or after.history is not NO_JOBS:
             pooled = self.pooled.plus(before.history.totals, -share_of(before))
@@ -204,5 +214,5 @@ class InMemoryRecord:
 
     def reweigh(self, weights: Weights) -> None:
         for rater, totals in self.totals.items():
-            if totals.weight != weights.of(rater):
+            if not totals.first_party and totals.weight != weights.of(rater):
                 self.record, self.totals[rater] = self.record.with_weight(totals, weights.of(rater))

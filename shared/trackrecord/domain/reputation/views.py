@@ -1,8 +1,8 @@
 """Reputation as the API shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field
 
@@ -10,8 +10,10 @@ from trackrecord.domain.fields import Model
 from trackrecord.domain.paging import Paged
 from trackrecord.domain.reputation.estimate import estimate_of
 from trackrecord.domain.reputation.hub_formula import hub_score
-from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.trend import Trend
+
+if TYPE_CHECKING:  # A client that only reads scores needn't load the stored sums.
+    from trackrecord.domain.reputation.record import DomainRecord
 
 MAX_DOMAINS_SHOWN = 1000
 NEWCOMERS = 5
@@ -30,7 +32,7 @@ class DomainScore(Model):
     expired: bool
 
     @classmethod
-    def of(cls, record: DomainRecord, now: datetime) -> "DomainScore":
+    def of(cls, record: "DomainRecord", now: datetime) -> "DomainScore":
         score, risk_weighted, evidence, (low, high) = estimate_of(
             record.sums_at(now), record.first_party_at(now)
         )
@@ -52,19 +54,25 @@ class Reputation(Model):
     reputation_score: float = Field(description="The AgentBnB hub's formula. Nothing here ranks by it.")
     feedback_count: int
     last_updated: datetime = Field(description="The time of the newest evidence, or now if there is none.")
-    domains: list[DomainScore] = Field(description="Most evidence first.")
+    domains: list[DomainScore] = Field(description="Most evidence first, within a page.")
+    retired: bool = False
+    next_cursor: str | None = None
+    has_more: bool = False
 
     @classmethod
-    def of(cls, agent_id: str, records: Sequence[DomainRecord], now: datetime) -> Self:
+    def of(cls, agent_id: str, records: Sequence["DomainRecord"], now: datetime) -> Self:
         scored = [record for record in records if record.outcomes]
-        scores = sorted((DomainScore.of(record, now) for record in scored), key=lambda it: -it.evidence)
         return cls(
             agent_id=agent_id,
             reputation_score=hub_score(record.hub for record in records),
             feedback_count=sum(record.counts.reviews for record in records),
             last_updated=max((record.last_evidence for record in scored), default=now),
-            domains=scores[:MAX_DOMAINS_SHOWN],
+            domains=by_evidence(DomainScore.of(record, now) for record in scored),
         )
+
+
+def by_evidence(scores: Iterable[DomainScore]) -> list[DomainScore]:
+    return sorted(scores, key=lambda it: -it.evidence)
 
 
 class RankedProvider(DomainScore):
@@ -73,13 +81,13 @@ class RankedProvider(DomainScore):
     availability_rate: float | None = Field(default=None, description="The share of its jobs that ran.")
 
     @classmethod
-    def at(cls, record: DomainRecord, now: datetime) -> Self:
+    def at(cls, record: "DomainRecord", now: datetime) -> Self:
         as_of = min(now, record.expires_at)
         return cls(
             **DomainScore.of(record, as_of).fields_of(DomainScore), agent_id=record.provider, as_of=as_of
         )
 
-    def brought_up_to(self, record: DomainRecord) -> "RankedProvider":
+    def brought_up_to(self, record: "DomainRecord") -> "RankedProvider":
         """With the evidence received since it was stored. Only a daily run expires a provider."""
         live = self.at(record, max(self.as_of, datetime.fromtimestamp(int(record.last_received), UTC)))
         availability, counts = record.pooled.availability, record.counts
@@ -118,6 +126,7 @@ class ScorePoint(Model):
     interval: tuple[float, float]
     evidence: float
     reconstructed: bool = Field(description="Worked out afterwards, with today's rater weights.")
+    after_gap: bool = Field(default=False, description="The reviews before it were not all replayed.")
 
     @classmethod
     def of(cls, score: DomainScore, at: datetime, *, reconstructed: bool = False) -> Self:

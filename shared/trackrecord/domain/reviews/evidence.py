@@ -1,12 +1,12 @@
 """A provider's evidence: entries in order of receipt, and what each one changes."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, RootModel
 
 from trackrecord.domain.fields import Choice, Model
+from trackrecord.domain.reviews.evaluations import Evaluation
 from trackrecord.domain.reviews.models import Review, Transaction
 from trackrecord.domain.times import TICK
 
@@ -18,8 +18,7 @@ class SignalKind(Choice):
     CHRONIC_TIMEOUT = "chronic_timeout"
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     """One transaction before and after an entry, as far as it is this provider's.
 
     Everything derived takes out what `before` put in and adds `after`, so that a first report, a review, a
@@ -32,14 +31,16 @@ class Change:
     after: Transaction | None
 
     def sides(self) -> list[tuple[Transaction, int]]:
-        return [(side, sign) for side, sign in ((self.before, -1), (self.after, +1)) if side]
+        added = [(self.after, +1)] if self.after else []
+        return [(self.before, -1), *added] if self.before else added
 
     @property
     def requester_agent(self) -> str:
         return self.sides()[0][0].requester_agent
 
     def attested_only(self) -> "Change":
-        before, after = (side if side and side.attested else None for side in (self.before, self.after))
+        before = self.before if self.before and self.before.attested else None
+        after = self.after if self.after and self.after.attested else None
         return Change(self.provider_agent, self.at, before, after)
 
 
@@ -64,9 +65,9 @@ class TransactionEntry(Model):
         return Change(self.provider_agent, self.received_at, before, after)
 
 
-class _AboutAReview(Model):
+class PolledEntry(Model):
     received_at: datetime
-    transaction: Transaction  # with the review
+    transaction: Transaction  # with the review or the evaluation
     gap: int = 0  # microseconds since the provider's previous entry of these kinds, if there is one
 
     @property
@@ -77,6 +78,8 @@ class _AboutAReview(Model):
     def provider_agent(self) -> str:
         return self.transaction.provider_agent
 
+
+class _AboutAReview(PolledEntry):
     @property
     def review(self) -> Review:
         assert self.transaction.review is not None
@@ -107,10 +110,36 @@ class WithdrawalEntry(_AboutAReview):
         return Change(self.provider_agent, self.received_at, self.transaction, after)
 
 
-class FeedbackEntry(RootModel[Annotated[ReviewEntry | WithdrawalEntry, Field(discriminator="type")]]):
+class EvaluationEntry(PolledEntry):
+    type: Literal["evaluation"]
+    name: str
+    replaces: Evaluation | None = None
+    was_same_owner: bool = False
+    # Stored here alone, and only while the evaluation stands. The entry is at the evaluation's `received_at`.
+    # Nothing is derived from the text, so it can be blanked in place. Before its job is recorded, a verdict
+    # from telemetry waits with its text in `EarlyEvaluations`, for a day at most.
+    explanation: str | None = None
+    explanation_erased: bool = False
+    withdrawn: bool = False  # a later fact: it was replaced, or voided by a hub's record
+
+    @property
+    def evaluation(self) -> Evaluation:
+        found = self.transaction.evaluation(self.name)
+        assert found is not None
+        return found
+
+    def change(self) -> Change:
+        before = self.transaction.with_evaluation(self.name, self.replaces).but(
+            same_owner=self.was_same_owner
+        )
+        return Change(self.provider_agent, self.received_at, before, self.transaction)
+
+
+class FeedbackEntry(RootModel):  # type: ignore[type-arg]  # A parameter would build the validator at import.
     """What a provider polls."""
 
     model_config = Model.model_config
+    root: Annotated[ReviewEntry | WithdrawalEntry | EvaluationEntry, Field(discriminator="type")]
 
 
 class ProbeEntry(Model):
@@ -137,5 +166,5 @@ class RequestReceipt(Model):
         return self.received_at + timedelta(days=1)
 
 
-JobEntry = TransactionEntry | ReviewEntry | WithdrawalEntry
+JobEntry = TransactionEntry | ReviewEntry | WithdrawalEntry | EvaluationEntry
 Entry = JobEntry | ProbeEntry | AdjustmentEntry

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -18,7 +18,10 @@ from trackrecord.domain.fields import (
     ShortText,
 )
 from trackrecord.domain.ids import Id
+from trackrecord.domain.reviews.evaluations import Evaluation, Verdict, human_verdict
 from trackrecord.domain.times import Time
+
+MAX_DETAILS = 500
 
 
 class FailureReason(Choice):
@@ -126,7 +129,7 @@ class ReviewSubmission(JobReport):
     success: Flag | None = Field(default=None, description="Ignored beside a rating.")
     score: Fraction | None = Field(default=None, description="0.5 or more is good. Ignored beside a rating.")
     result_quality: Quality | None = None
-    quality_details: Annotated[str, Field(max_length=500)] | None = None
+    quality_details: Annotated[str, Field(max_length=MAX_DETAILS)] | None = None
     would_reuse: Annotated[Reuse, BeforeValidator(_reuse)] | None = None
     cost_value_ratio: CostValue | None = None
     timestamp: Time | None = None
@@ -158,6 +161,7 @@ class Review(Model):
     would_reuse: Reuse
     cost_value_ratio: CostValue
     quality_details: str | None = None
+    details_erased: bool = False
     facts: JobFacts = NO_FACTS
     sent_by_hub: bool = False
     # If either was given, the rating only follows from it.
@@ -197,9 +201,48 @@ class Transaction(Model):
     facts: JobFacts = NO_FACTS
     from_review: bool = False  # recorded only because a review named it
     same_owner: bool = False
+    unvouched: bool = False  # self-reported to await a review, by a requester that was no first party then
     was_hire: bool = False  # until its review named a failure
     review: Review | None = None
     retracted_feedback_id: str | None = None
+    evaluations: tuple[Evaluation, ...] = ()  # by name
+    owes_review: bool = True  # False for a span
+
+    def evaluation(self, name: str) -> Evaluation | None:
+        return next((it for it in self.evaluations if it.name == name), None)
+
+    def with_evaluation(self, name: str, evaluation: Evaluation | None) -> Self:
+        kept = [it for it in self.evaluations if it.name != name] + ([evaluation] if evaluation else [])
+        return self.but(evaluations=tuple(sorted(kept, key=lambda it: it.name)))
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The mean of people's evaluations, else the review, else the mean of the other evaluations."""
+        if self.evaluations:
+            if self.infrastructure_failed:
+                return None
+            if people := human_verdict(self.evaluations):
+                return people
+        if review := self.review:
+            return Verdict(review.quality, not review.is_bad, review.received_at, is_review=True)
+        judges = Verdict.mean_of(self.evaluations)
+        # A job that crashed may well pass a check for rudeness.
+        return None if judges and judges.good and not self.is_hire else judges
+
+    @property
+    def judged_bad(self) -> bool:
+        verdict = self.verdict
+        return verdict is not None and not verdict.good
+
+    @property
+    def is_unjudged_span(self) -> bool:
+        """It ran, and nobody has said how well: neither a success nor a failure."""
+        return not self.owes_review and self.is_hire and self.verdict is None
+
+    @property
+    def outcome_at(self) -> datetime:
+        """An evaluation says how the job went, not when: judging old jobs doesn't make them recent."""
+        return self.review.timestamp if self.review else self.completed_at
 
     @property
     def is_hire(self) -> bool:

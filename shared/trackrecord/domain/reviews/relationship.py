@@ -1,5 +1,6 @@
 """One requester's dealings with one provider: repeat hires, and the caps on self-reported names."""
 
+from functools import lru_cache
 from typing import Self
 
 from trackrecord.domain.errors import Invalid
@@ -12,6 +13,8 @@ MAX_SELF_REPORTED_SKILLS = 50
 MAX_SELF_REPORTED_DOMAINS = 50
 MAX_DOMAINS_COMPARED = 64
 
+_short = lru_cache(maxsize=256)(digest)
+
 
 class Relationship(Model):
     hires: int = 0
@@ -21,6 +24,11 @@ class Relationship(Model):
     domains: tuple[str, ...] = ()
     # Judged jobs and their quality's sum in each domain, from which a choice guesses at the other domains.
     quality: dict[str, tuple[int, float]] = {}  # noqa: RUF012 (pydantic copies it)
+
+    @property
+    def is_attested(self) -> bool:
+        """Whether more than the requester's own word says that the two have dealt."""
+        return self.attested_hires > 0 or not self.skills
 
     def after(self, change: Change) -> Self:
         job = change.after
@@ -44,18 +52,26 @@ class Relationship(Model):
                     "self_report_limit",
                 )
 
+    def lacks_skill_of(self, job: Transaction) -> bool:
+        return _including(self.skills, _self_reported_skill(job), len(self.skills) + 1) != self.skills
+
     def with_quality(self, domain: str, jobs: int, quality: float) -> Self:
         """The domain with the fewest jobs makes room."""
         known = self.elsewhere(domain)
         if jobs and len(known) >= MAX_DOMAINS_COMPARED:
             del known[min(known, key=lambda name: (known[name][0], name))]
         return self.but(
-            quality=known | {digest(domain, length=6): (jobs, round(quality, 2))} if jobs else known
+            quality=known | {_short(domain, length=6): (jobs, round(quality, 2))} if jobs else known
         )
 
     def elsewhere(self, domain: str) -> dict[str, tuple[int, float]]:
-        here = digest(domain, length=6)
+        here = _short(domain, length=6)
         return {name: figures for name, figures in self.quality.items() if name != here}
+
+
+def is_self_named(job: Transaction) -> bool:
+    """Whether its provider, skill or domain rests on the requester's word."""
+    return bool(_self_reported_skill(job) or _self_reported_domain(job))
 
 
 def _self_reported_skill(job: Transaction | None) -> str | None:
@@ -75,6 +91,6 @@ def _self_reported_domain(job: Transaction | None) -> str | None:
 
 
 def _including(known: tuple[str, ...], name: str | None, cap: int) -> tuple[str, ...]:
-    if name is None or len(known) >= cap or (short := digest(name, length=11)) in known:
+    if name is None or len(known) >= cap or (short := _short(name, length=11)) in known:
         return known
     return (*known, short)

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from trackrecord.domain.fields import Model
-from trackrecord.domain.reviews.evidence import Change
+from trackrecord.domain.reputation.overview import Overview
 from trackrecord.domain.reviews.models import FailureReason, Transaction
 from trackrecord.domain.times import EPOCH, TICK
+
+if TYPE_CHECKING:  # Every command that shows a score would load the log's models.
+    from trackrecord.domain.reviews.evidence import Change
 
 _UNREACHABLE = (FailureReason.OVERLOAD, FailureReason.TIMEOUT, FailureReason.NOT_FOUND)
 
@@ -23,8 +26,10 @@ class ReliabilityCounts(Model):
     current_streak: int = 0
     longest_streak: int = 0
 
-    def after(self, change: Change, new_customers: int) -> Self:
-        sums = dict(self) | {"customers": self.customers + new_customers}
+    def after(self, change: "Change", new_customers: int) -> Self:
+        if not (change.before or change.after):
+            return self
+        sums = vars(self) | {"customers": self.customers + new_customers}
         for job, sign in change.sides():
             sums["transactions"] += sign
             sums["hires"] += sign * job.is_hire
@@ -42,21 +47,27 @@ class ReliabilityCounts(Model):
         return self.but(up=self.up + 1) if available else self.but(down=self.down + 1)
 
 
-def _streak_after(streak: int, change: Change) -> int:
+def _streak_after(streak: int, change: "Change") -> int:
     """Only news moves a streak: what is withdrawn later leaves it as it was."""
     if _faults(change.after) - _faults(change.before):
         return 0
-    was_hire = change.before is not None and (change.before.is_hire or change.before.was_hire)
-    is_clean_hire = change.after is not None and change.after.is_hire and not _faults(change.after)
-    return streak + 1 if is_clean_hire and not was_hire else streak
+    job = change.after
+    is_clean_hire = job is not None and job.is_hire and not (job.is_unjudged_span or _faults(job))
+    return streak + 1 if is_clean_hire and not _had_its_turn(change.before) else streak
+
+
+def _had_its_turn(job: Transaction | None) -> bool:
+    if job is None or (job.is_unjudged_span and not job.retracted_feedback_id):
+        return False
+    return job.is_hire or job.was_hire
 
 
 def _faults(job: Transaction | None) -> set[str]:
     faults = set()
     if job and job.failure_reason is FailureReason.BAD_EXECUTION:
         faults.add("bad execution")
-    if job and job.review and job.review.is_bad:
-        faults.add("bad review")
+    if job and job.judged_bad:
+        faults.add("bad verdict")
     return faults
 
 
@@ -71,6 +82,8 @@ class ProviderState(Model):
     awaits_totals: bool = False
     # False if it has jobs from before job histories were kept, until the daily job has added them.
     has_histories: bool = False
+    # None if it has jobs from before this was kept. The daily job adds it where it is needed.
+    overview: Overview | None = None
 
     def receiving(self, now: datetime) -> Self:
         """Receipt times rise strictly, whatever the clocks do, so that a cursor can't skip a late arrival."""

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from trackrecord.domain.fields import Model, Request, ShortText
 from trackrecord.domain.ids import Id
+from trackrecord.domain.paging import Paged
 from trackrecord.domain.reviews.evidence import SignalKind
 from trackrecord.domain.reviews.models import CostValue, FailureReason, Quality, RequestId, Transaction
 from trackrecord.domain.times import EPOCH
@@ -68,6 +69,10 @@ class Signal(Model):
     suggested_action: str
 
 
+class SignalList(Paged):
+    signals: list[Signal]
+
+
 class Point(NamedTuple):
     at: int  # Unix seconds
     requester_agent: str
@@ -76,14 +81,17 @@ class Point(NamedTuple):
 
 
 def kinds_touched_by(job: Transaction) -> list[SignalKind]:
-    """Every transaction counts towards the timeout share; a review counts towards the kinds that it shows."""
+    """Every transaction counts towards the timeout share; a verdict, towards the kinds that it shows."""
     kinds = [SignalKind.CHRONIC_TIMEOUT]
-    if review := job.review:
-        if review.is_bad or review.result_quality is Quality.FAILED:
-            kinds.append(SignalKind.FAILURE_PATTERN)
+    verdict, review = job.verdict, job.review
+    if verdict is None:
+        return kinds
+    if not verdict.good or (verdict.is_review and review and review.result_quality is Quality.FAILED):
+        kinds.append(SignalKind.FAILURE_PATTERN)
+    if review:
         if review.cost_value_ratio is CostValue.OVERPRICED:
             kinds.append(SignalKind.LOWER_PRICE)
-        if review.rating == 5 and review.would_reuse is True and review.was_rated:
+        if review.rating == 5 and review.would_reuse is True and review.was_rated and verdict.good:
             kinds.append(SignalKind.HIGH_PERFORMER)
     return kinds
 
@@ -102,14 +110,14 @@ class SignalState(Model):
         return self.but(points=(), traffic={}, quiet_since=at)
 
     def counting(self, job: Transaction, sign: int, now: datetime) -> Self:
-        review = None if self.kind is SignalKind.CHRONIC_TIMEOUT else job.review
-        received, at = (
-            (review.received_at, review.timestamp) if review else (job.received_at, job.completed_at)
-        )
+        # Only failures are told by evaluations too.
+        basis = job.verdict if self.kind is SignalKind.FAILURE_PATTERN else job.review
+        basis = None if self.kind is SignalKind.CHRONIC_TIMEOUT else basis
+        received, at = (basis.received_at, job.outcome_at) if basis else (job.received_at, job.completed_at)
         if received <= self.quiet_since or at < now - self._window:
             return self
         point = Point(int(at.timestamp()), job.requester_agent, job.transaction_id, job.attested)
-        if review:
+        if basis:
             return self._with_point(point, sign)
         timed_out = job.failure_reason is FailureReason.TIMEOUT
         state = self._with_traffic(point.at, sign, sign * timed_out, now)
@@ -165,16 +173,23 @@ class SignalState(Model):
 
 
 def signals_of(
-    states: Iterable[SignalState], now: datetime, first_parties: Collection[str] = ()
+    states: Iterable[SignalState],
+    now: datetime,
+    first_parties: Collection[str] = (),
+    availability: float | None = None,
 ) -> list[Signal]:
     """Praise is remembered longest, so it must not advise a higher price against a warning on that skill."""
     signals = [signal for state in states if (signal := state.signal(now, first_parties))]
     warned = {it.skill_id for it in signals if it.kind is not SignalKind.HIGH_PERFORMER}
+    # Only the jobs that ran are reviewed, so praise says little of a provider that mostly doesn't run.
+    is_down = availability is not None and availability < 0.5
+    mostly_down = {it.skill_id for it in signals if is_down or (it.evidence.share_of_transactions or 0) > 0.5}
     return [
         it.but(suggested_action=_HOLD_PRICE)
         if it.kind is SignalKind.HIGH_PERFORMER and it.skill_id in warned
         else it
         for it in signals
+        if not (it.kind is SignalKind.HIGH_PERFORMER and it.skill_id in mostly_down)
     ]
 
 

@@ -1,13 +1,20 @@
 """What callers get back about transactions and reviews."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from trackrecord.domain.fields import Model
 from trackrecord.domain.paging import Paged
-from trackrecord.domain.reviews.evidence import AdjustmentEntry, Reply, ReviewEntry, WithdrawalEntry
+from trackrecord.domain.reviews.evaluations import Source
+from trackrecord.domain.reviews.evidence import (
+    AdjustmentEntry,
+    EvaluationEntry,
+    Reply,
+    ReviewEntry,
+    WithdrawalEntry,
+)
 from trackrecord.domain.reviews.models import CostValue, FailureReason, JobFacts, Quality, Reuse, Transaction
 from trackrecord.domain.reviews.pending import PendingReview
 from trackrecord.domain.reviews.reliability import Reliability
@@ -75,6 +82,8 @@ class FullFeedback(Feedback):
     quality_details: str | None
     reply: Reply | None
     retracted: bool = Field(description="True once it was retracted or voided; it then counts nowhere.")
+    withdrawn: Literal["retracted", "voided"] | None = Field(default=None, description="Which of the two.")
+    details_erased: bool = False
 
     @classmethod
     def of(cls, entry: ReviewEntry) -> Self:
@@ -87,6 +96,8 @@ class FullFeedback(Feedback):
             **entry.review.pick("success", "score", "would_reuse", "cost_value_ratio", "quality_details"),
             reply=entry.reply,
             retracted=entry.withdrawn is not None,
+            withdrawn=entry.withdrawn,
+            details_erased=entry.review.details_erased,
         )
 
     def for_outsiders(self) -> Feedback:
@@ -111,21 +122,81 @@ class Retraction(Model):
         )
 
 
+class JobEvaluation(Model):
+    transaction_id: str
+    requester_agent: str
+    provider_agent: str
+    skill_id: str
+    name: str
+    source: Source
+    success: bool | None
+    score: float | None
+    explanation: str | None
+    received_at: datetime
+
+    @classmethod
+    def of(cls, entry: EvaluationEntry) -> Self:
+        return cls(**_evaluation_fields(entry))
+
+
+class Outcome(Model):
+    success: bool
+    score: float
+
+
+class EvaluationReceipt(JobEvaluation):
+    outcome: Outcome | None = Field(
+        description="What the job's verdicts came to with this one. Null if none counts, as after a timeout."
+    )
+
+    @classmethod
+    def of(cls, entry: EvaluationEntry) -> Self:
+        verdict = entry.transaction.verdict
+        outcome = Outcome(success=verdict.good, score=verdict.quality) if verdict else None
+        return cls(**_evaluation_fields(entry), outcome=outcome)
+
+
+def _evaluation_fields(entry: EvaluationEntry) -> dict[str, Any]:
+    return {
+        **entry.transaction.pick("transaction_id", "requester_agent", "provider_agent", "skill_id"),
+        **entry.evaluation.pick("name", "source", "success", "score", "received_at"),
+        "explanation": entry.explanation,
+    }
+
+
+class Erasure(Model):
+    transaction_id: str
+    requester_agent: str
+    erased: bool = Field(description="False if the job had no text left.")
+
+
 class Poll(Paged):
     feedbacks: list[FullFeedback]
     retractions: list[Retraction]
+    evaluations: list[JobEvaluation] = Field(
+        default=[], description="A later one for the same job and name replaces the earlier."
+    )
     next_cursor: str = Field(description="Always given: keep it for the next poll.")
 
 
 class Heartbeat(Poll):
-    pending: list[PendingReview] = Field(description="Outgoing first, then incoming; each oldest first.")
+    pending: list[PendingReview] = Field(
+        description="Outgoing first, then incoming. In each, attested and trusted ones first, oldest first."
+    )
     pending_cursor: str | None = Field(description="If more are pending: the cursor for the pending route.")
     signals: list[Signal]
+    signals_cursor: str | None = Field(
+        default=None, description="If there are more skills: the cursor for the signals route."
+    )
     reliability: Reliability
 
 
 class SkillFeedback(Paged):
     feedbacks: list[FullFeedback | Feedback]
+
+
+class ReviewList(Paged):
+    feedbacks: list[FullFeedback]
 
 
 class AdjustmentList(Paged):

@@ -7,20 +7,21 @@ from datetime import datetime
 from typing import Any
 
 from trackrecord.domain.agents import Caller
-from trackrecord.domain.errors import Conflict, Forbidden, NotFound
+from trackrecord.domain.errors import Conflict, Forbidden, Invalid, NotFound
 from trackrecord.domain.reputation.choice import Candidate, ChoiceRequest, ProviderChoice
 from trackrecord.domain.reputation.choosing import Evidence, choose
 from trackrecord.domain.reputation.others import others_of, own_history
 from trackrecord.domain.reputation.views import NEWCOMERS, Newcomers
 from trackrecord.domain.reviews.models import Risk
 from trackrecord.domain.reviews.relationship import Relationship
+from trackrecord.services.agents import retired_agents
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.rankings import LIVE_ORDER_UP_TO
-from trackrecord.storage import reputation, reviews
+from trackrecord.storage import agents, reputation, reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
 
-# Their items fit in one read.
+# Their items and the newcomers' fit in one read.
 DEFAULT_CANDIDATES = 20
 DICE = random.Random()
 
@@ -30,7 +31,7 @@ def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
     with suppress(ValueError):
         request = ChoiceRequest.model_validate(sent)
         records = [reputation.record(it.agent_id, request.domain) for it in request.candidates or ()]
-        return list(dict.fromkeys(records)) or [reputation.newcomers(request.domain)]
+        return [agents.retired(), *(dict.fromkeys(records) or [reputation.newcomers(request.domain)])]
     return []
 
 
@@ -39,11 +40,12 @@ def choose_provider(context: Context, caller: Caller, request: ChoiceRequest) ->
     if requester != caller.agent_id and not caller.attests:
         raise Forbidden("not_the_requester", "Only a hub or an operator may choose for another requester.")
     work, now = context.work(), context.clock()
-    candidates = request.candidates or _default_candidates(work, domain, requester)
-    candidates = list({(it.agent_id, it.version): it for it in candidates}.values())
-    for agent_id in (it.agent_id for it in candidates):
-        work.prefetch(_reads(agent_id, domain, requester))
-        work.prefetch([reputation.assignment(agent_id, domain)] if risk else [])
+    candidates = _in_service(work, request.candidates or _default_candidates(work, domain, requester, risk))
+    # Nobody can report a job with itself, so the requester would look untried for ever.
+    others = {(it.agent_id, it.version): it for it in candidates if it.agent_id != requester}
+    if not (candidates := list(others.values())):
+        raise Invalid.field("candidates", "name at least one agent other than the requester")
+    work.prefetch(ref for it in candidates for ref in _reads(it.agent_id, domain, requester, risk))
     if risk:
         candidates = _trusted_at(work, candidates, domain, risk)
     known = [_evidence(work, it, domain, requester, now) for it in candidates]
@@ -51,15 +53,26 @@ def choose_provider(context: Context, caller: Caller, request: ChoiceRequest) ->
     return choose(known, now.timestamp(), DICE, request.value_usd, explore)
 
 
-def _default_candidates(work: UnitOfWork, domain: str, requester: str) -> list[Candidate]:
+def _default_candidates(work: UnitOfWork, domain: str, requester: str, risk: Risk | None) -> list[Candidate]:
     ranked = work.first(reputation.best_first(domain, include_expired=False), LIVE_ORDER_UP_TO)
     best = [it.agent_id for it in ranked]
     newcomers = (work.get(reputation.newcomers(domain)) or Newcomers()).providers
-    names = dict.fromkeys([*best[: DEFAULT_CANDIDATES - NEWCOMERS], *newcomers, *best])
-    names.pop(requester, None)
+    ordered = dict.fromkeys([*best[: DEFAULT_CANDIDATES - NEWCOMERS], *newcomers, *best])
+    left_out = {requester, *retired_agents(work)}
+    # With spares, since a newcomer may have joined before the market closed.
+    names = [name for name in ordered if name not in left_out][: DEFAULT_CANDIDATES + NEWCOMERS]
+    work.prefetch(ref for name in names for ref in _reads(name, domain, requester, risk))
+    names = [it for it in names if (record := work.get(reputation.record(it, domain))) and record.is_listed]
     if not names:
         raise NotFound("no_candidates", f"No provider has a current score in {domain!r}. Send candidates.")
-    return [Candidate(agent_id=name) for name in list(names)[:DEFAULT_CANDIDATES]]
+    return [Candidate(agent_id=name) for name in names[:DEFAULT_CANDIDATES]]
+
+
+def _in_service(work: UnitOfWork, candidates: list[Candidate]) -> list[Candidate]:
+    retired = retired_agents(work)
+    if left := [it for it in candidates if it.agent_id not in retired]:
+        return left
+    raise Conflict("no_eligible_provider", "Every candidate is retired. An operator can bring one back.")
 
 
 def _trusted_at(work: UnitOfWork, candidates: list[Candidate], domain: str, risk: Risk) -> list[Candidate]:
@@ -73,11 +86,12 @@ def _trusted_at(work: UnitOfWork, candidates: list[Candidate], domain: str, risk
     )
 
 
-def _reads(agent_id: str, domain: str, requester: str) -> tuple[Ref[Any], ...]:
+def _reads(agent_id: str, domain: str, requester: str, risk: Risk | None = None) -> tuple[Ref[Any], ...]:
     return (
         reputation.record(agent_id, domain),
         reputation.rater_totals(agent_id, domain, requester),
         reviews.relationship(agent_id, requester),
+        *([reputation.assignment(agent_id, domain)] if risk else []),
     )
 
 

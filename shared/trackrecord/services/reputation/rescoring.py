@@ -50,7 +50,7 @@ def _reweigh(work: UnitOfWork, listed: DomainRecord, raters: Mapping[str, tuple[
     """Raters' totals and their sums move together, so a worker may die or run twice at any point."""
     record_ref = reputation.record(listed.provider, listed.domain)
     refs = [reputation.rater_totals(listed.provider, listed.domain, rater) for rater in raters]
-    work.prefetch(refs)
+    work.prefetch([record_ref, *refs])
     record = work.get(record_ref) or listed
     for ref in refs:
         if totals := work.get(ref):
@@ -65,7 +65,7 @@ def _rank(work: UnitOfWork, listed: DomainRecord, at: datetime) -> None:
     ref = reputation.ranking(*place)
     work.prefetch([ref, reputation.market()])
     record, at = work.get(reputation.record(*place)) or listed, run_time(work, at)
-    entry = RankedProvider.at(record, at) if record.outcomes else None
+    entry = RankedProvider.at(record, at) if record.is_listed else None
     if entry == work.get(ref):
         return
     if entry is None:

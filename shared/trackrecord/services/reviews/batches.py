@@ -5,14 +5,14 @@ from functools import partial
 
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Refusal
-from trackrecord.domain.reviews.models import JobReport, ReviewSubmission
+from trackrecord.domain.reviews.models import JobReport, ReviewSubmission, Transaction
 from trackrecord.domain.reviews.views import Receipt, Skipped
 from trackrecord.services.context import Context
 from trackrecord.services.reviews.projections import likely_reads
 from trackrecord.services.reviews.submission import add_review
 from trackrecord.services.reviews.transactions import job_reads
 from trackrecord.services.shared_commits import transact_each
-from trackrecord.storage import reviews
+from trackrecord.storage import agents, reviews
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 
@@ -27,7 +27,13 @@ def submit_reviews(
     return [by_position[n] for n in range(len(submissions))]
 
 
-def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport]) -> None:
+def prefetch_records(work: UnitOfWork, reports: Sequence[JobReport]) -> None:
+    """Enough to check the reports."""
+    work.prefetch(reviews.transaction(it.requester_agent, it.transaction_id) for it in reports)
+    work.prefetch(agents.agent(name) for it in reports for name in (it.requester_agent, it.provider_agent))
+
+
+def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport | Transaction]) -> None:
     """Two reads, as for one report: a job's record may name a domain that its review doesn't."""
     for it in reports:
         work.prefetch(job_reads(it.transaction_id, it.requester_agent, it.provider_agent))

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from trackrecord.domain.reputation.overview import Overview
 from trackrecord.domain.reviews.counts import NOTHING
+from trackrecord.domain.reviews.evaluators import tally_changes
 from trackrecord.domain.reviews.evidence import (
     AdjustmentEntry,
     Change,
@@ -28,11 +30,13 @@ class Projection(NamedTuple):
     apply: Callable[[UnitOfWork, Change], None]
 
 
+def projection_reads(change: Change) -> list[Ref[Any]]:
+    return [ref for projection in _PROJECTIONS for ref in projection.reads(change)]
+
+
 def project(work: UnitOfWork, entries: Sequence[Entry]) -> None:
     changes = [entry.change() for entry in entries if isinstance(entry, JobEntry)]
-    work.prefetch(
-        ref for change in changes for projection in _PROJECTIONS for ref in projection.reads(change)
-    )
+    work.prefetch_on_miss(lambda: (ref for change in changes for ref in projection_reads(change)))
     for change in changes:
         for projection in _PROJECTIONS:
             projection.apply(work, change)
@@ -58,7 +62,7 @@ def likely_reads(provider: str, requester: str, skill_id: str, domain: str) -> l
 
 def provider_state_of(work: UnitOfWork, provider: str) -> ProviderState:
     return work.get(reviews.provider_state(provider)) or ProviderState(
-        provider_agent=provider, has_histories=True
+        provider_agent=provider, has_histories=True, overview=Overview()
     )
 
 
@@ -83,7 +87,9 @@ def _update_reliability(work: UnitOfWork, change: Change) -> None:
     attested = state.attested.after(
         change.attested_only(), bool(after.attested_hires) - bool(before.attested_hires)
     )
-    work.put(reviews.provider_state(change.provider_agent), state.but(overall=overall, attested=attested))
+    overview = state.overview and state.overview.after(change)
+    state = state.but(overall=overall, attested=attested, overview=overview)
+    work.put(reviews.provider_state(change.provider_agent), state)
 
 
 def _experience_reads(change: Change) -> list[Ref[Any]]:
@@ -139,7 +145,23 @@ def _update_pending(work: UnitOfWork, change: Change) -> None:
         work.overwrite(reviews.pending(entry), entry)
 
 
+def _judge_reads(change: Change) -> list[Ref[Any]]:
+    return [reviews.judge_tally(addition) for addition in tally_changes(change)]
+
+
+def _update_judges(work: UnitOfWork, change: Change) -> None:
+    for addition in tally_changes(change):
+        ref = reviews.judge_tally(addition)
+        stored = work.get(ref)
+        tally = addition.but(counts=stored.counts.plus(addition.counts)) if stored else addition
+        if tally.counts.jobs:
+            work.put(ref, tally)
+        else:
+            work.delete(ref)
+
+
 _PROJECTIONS = (
+    Projection(_judge_reads, _update_judges),
     Projection(_reliability_reads, _update_reliability),
     Projection(_experience_reads, _update_experience),
     Projection(_signal_reads, _update_signals),

@@ -1,4 +1,4 @@
-"""Measuring how reactions are read, on a file of utterances labelled with their intent."""
+"""Measuring how reactions are read, on a file of utterances labelled with their intent, or of dialogue turns."""
 
 import csv
 import tempfile
@@ -21,6 +21,15 @@ from trackrecord_cli.errors import CliError
 
 _AGENT = Caller(agent_id="benchmark", role=Role.AGENT)
 _LEFT_OUT = "cancel"  # "never mind" and "forget it" are rightly read as forget
+_HARMS = (MemoryOperation.DELETE, MemoryOperation.REVISE)
+
+
+@dataclass(frozen=True)
+class _Utterance:
+    line: int
+    text: str
+    intent: str
+    asked: str | None  # None in a file without the assistant's turns
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,7 @@ class BenchmarkRow:
     intent: str
     type: ReactionType
     operation: MemoryOperation
+    asked: str | None = None
 
 
 @dataclass(frozen=True)
@@ -50,62 +60,97 @@ class Report:
 
 def measure(path: Path, claim: str) -> Report:
     """A yes or no counts only if it was acted on: a question back is a miss."""
-    outcomes = list(_outcomes(_rows(path), claim))
-    yes = [it for it in outcomes if it.intent == "yes"]
-    no = [it for it in outcomes if it.intent == "no"]
+    rows = _rows(path)
+    alone = list(_outcomes(rows, claim, with_asked=False))
+    if rows[0].asked is None:
+        return _of_utterances(alone)
+    return _of_dialogue(alone, list(_outcomes(rows, claim, with_asked=True)))
+
+
+def _of_utterances(outcomes: list[BenchmarkRow]) -> Report:
+    yes, missed_yes = _read_as(outcomes, "yes", ReactionType.AGREE, MemoryOperation.PROMOTE, at_least=0.95)
+    no, missed_no = _read_as(outcomes, "no", ReactionType.DISAGREE, MemoryOperation.DELETE, at_least=0.9)
     others = [it for it in outcomes if it.intent not in ("yes", "no", _LEFT_OUT)]
-    missed_yes = [
-        it for it in yes if (it.type, it.operation) != (ReactionType.AGREE, MemoryOperation.PROMOTE)
-    ]
-    missed_no = [
-        it for it in no if (it.type, it.operation) != (ReactionType.DISAGREE, MemoryOperation.DELETE)
-    ]
-    harmed = [it for it in others if it.operation in (MemoryOperation.DELETE, MemoryOperation.REVISE)]
+    harmed = [it for it in others if it.operation in _HARMS]
+    harm = _figure("other rows that delete or revise", len(harmed), len(others), at_most=0)
+    return Report([yes, no, harm], _operations(others), [*missed_yes, *missed_no, *harmed])
+
+
+def _of_dialogue(alone: list[BenchmarkRow], in_context: list[BenchmarkRow]) -> Report:
+    """No row is about the memory. Without `asked`, a no can't be told from one that is."""
+    revised = [it for it in alone if it.operation is MemoryOperation.REVISE]
+    harmed = [it for it in in_context if it.operation in _HARMS]
+    yes, missed_yes = _read_as(alone, "yes", ReactionType.AGREE, MemoryOperation.PROMOTE, at_least=0.92)
     figures = [
-        _figure("yes read as agree", len(yes) - len(missed_yes), len(yes), at_least=0.9),
-        _figure("no read as disagree", len(no) - len(missed_no), len(no), at_least=0.85),
-        _figure("other rows that delete or revise", len(harmed), len(others), at_most=0.005),
+        _figure("rows that revise, without asked", len(revised), len(alone), at_most=0.0025),
+        _figure("rows that delete or revise, given asked", len(harmed), len(alone), at_most=0.0025),
+        yes,
     ]
-    operations = Counter(it.operation.value for it in others)
-    return Report(figures, dict(operations.most_common()), [*missed_yes, *missed_no, *harmed])
+    others = [it for it in alone if it.intent != "yes"]
+    return Report(figures, _operations(others), [*revised, *harmed, *missed_yes])
+
+
+def _read_as(
+    outcomes: list[BenchmarkRow], intent: str, kind: ReactionType, operation: MemoryOperation, at_least: float
+) -> tuple[Figure, list[BenchmarkRow]]:
+    rows = [it for it in outcomes if it.intent == intent]
+    missed = [it for it in rows if (it.type, it.operation) != (kind, operation)]
+    return _figure(f"{intent} read as {kind}", len(rows) - len(missed), len(rows), at_least), missed
+
+
+def _operations(outcomes: list[BenchmarkRow]) -> dict[str, int]:
+    return dict(Counter(it.operation.value for it in outcomes).most_common())
 
 
 def _figure(name: str, count: int, rows: int, at_least: float = 0, at_most: float = 1) -> Figure:
     share = count / rows if rows else None
-    target = f"at least {at_least:.0%}" if at_least else f"at most {at_most:.1%}"
+    target = f"at least {at_least:.0%}" if at_least else f"at most {at_most:.2%}"
     return Figure(name, count, rows, share, target, met=share is not None and at_least <= share <= at_most)
 
 
-def _rows(path: Path) -> list[tuple[str, str]]:
+def _rows(path: Path) -> list[_Utterance]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.DictReader(file, restval="")
-            if not {"text", "intent"} <= set(reader.fieldnames or ()):
-                raise CliError(f"{path} needs a header with the columns text and intent.")
-            return [(row["text"], row["intent"].strip().lower()) for row in reader]
+            reader = csv.reader(file, strict=True)
+            lines = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
     except (OSError, UnicodeError, csv.Error) as error:
         raise CliError(f"Can't read {path} as CSV in UTF-8: {error}") from None
+    header = [name.strip().lower() for name in lines[0][1]] if lines else []
+    columns = ("text", "intent") if "intent" in header else ("text", "label", "asked")
+    if any(header.count(name) != 1 for name in columns):
+        raise CliError(f"{path} needs a header with the columns text and intent, or text, label and asked.")
+    if len(lines) == 1:
+        raise CliError(f"{path} has no rows below its header.")
+    rows = []
+    for line, cells in lines[1:]:
+        if len(cells) != len(header):
+            raise CliError(f"Line {line} of {path} has {len(cells)} fields, and the header {len(header)}.")
+        text, intent, *asked = (cells[header.index(name)] for name in columns)
+        rows.append(_Utterance(line, text, intent.strip().lower(), asked[0] if asked else None))
+    return rows
 
 
-def _outcomes(rows: list[tuple[str, str]], claim: str) -> Iterator[BenchmarkRow]:
+def _outcomes(rows: list[_Utterance], claim: str, with_asked: bool) -> Iterator[BenchmarkRow]:
     with tempfile.TemporaryDirectory() as folder:
         store = SqliteStore(Path(folder) / "benchmark.db")
         context = Context(store, Settings())
         try:
             with store.bulk():
-                for number, (text, intent) in enumerate(rows, 1):
-                    yield _outcome(context, f"row-{number}", claim, text, intent)
+                for row in rows:
+                    yield _outcome(context, claim, row, row.asked if with_asked else None)
         finally:
             store.close()
 
 
-def _outcome(context: Context, name: str, claim: str, text: str, intent: str) -> BenchmarkRow:
+def _outcome(context: Context, claim: str, row: _Utterance, asked: str | None) -> BenchmarkRow:
+    name = f"line-{row.line}"
     try:
-        memory, reaction = NewMemory(object_id=name, summary=claim), Reaction(conversation_id=name, text=text)
+        memory = NewMemory(object_id=name, summary=claim)
+        reaction = Reaction(conversation_id=name, text=row.text, asked=asked)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise CliError(f"Can't run {name}: {problem['loc'][0]}: {problem['msg']}.") from None
+        raise CliError(f"Can't run line {row.line}: {problem['loc'][0]}: {problem['msg']}.") from None
     add_memory(context, _AGENT, memory)
     recall(context, _AGENT, RecallRequest(object_id=name, conversation_id=name))
     result = react(context, _AGENT, reaction)
-    return BenchmarkRow(text, intent, result.type, result.operation)
+    return BenchmarkRow(row.text, row.intent, result.type, result.operation, asked)

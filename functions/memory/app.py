@@ -12,7 +12,7 @@ from trackrecord.domain.memory.models import (
     RecalledMemories,
     RecallRequest,
 )
-from trackrecord.domain.memory.reactions import Reaction, ReactionResult, UndoRequest
+from trackrecord.domain.memory.reactions import Reaction, ReactionResult, ReactionUndo
 from trackrecord.domain.paging import DEFAULT_LIMIT, PageRequest
 from trackrecord.services.memory import memories, objects, reactions
 from trackrecord.web.api import Access, Api
@@ -65,7 +65,7 @@ def react_to_memory(body: Reaction) -> ReactionResult:
 
 
 @api.endpoint("POST /api/memories/undo")
-def undo_reaction(body: UndoRequest) -> ReactionResult:
+def undo_reaction(body: ReactionUndo) -> ReactionResult:
     """Reverse the last change that a reaction made in the conversation
 
     The operation is `none` if there is no such change, or if the memory was erased or has changed since.

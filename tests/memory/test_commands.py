@@ -20,7 +20,7 @@ def test_a_memory_lives_its_life_on_the_command_line(agent, monkeypatch):
     assert "web" in run("revise", id_, "--scope", "web").output
     assert "Restorable until 2026-04-03" in run("delete", id_).output
     assert id_ in run("list", "--deleted").output
-    assert "we use pnpm" in run("restore", id_).output
+    assert "We use [red]pnpm" in run("restore", id_).output
     assert json.loads(run("show", id_, "--json").output)["version"] == 6
     assert "Erased." in run("delete", id_, "--reason", "user_requested_removal").output
     assert run("history", id_).output.count("(erased)") == 7

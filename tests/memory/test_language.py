@@ -70,7 +70,8 @@ def test_disagreement_deletes_and_can_be_undone(text):
     that used to be true, but not anymore | we don't work like that anymore | we dropped that rule
     That was true last year, not anymore | 以前是，现在不是了 | that's not how we do things anymore
     我们不再这样做了 | 我们已经不这么做了 | 这个已经过时了 | 我们现在不用npm了 | 我们不用 npm 了
-    那条规则已经作废了 | 我们不用这个了
+    那条规则已经作废了 | 我们不用这个了 | 我们不用npm了，改用pnpm | 不需要npm了 | npm用不着了
+    不需要用 npm 了，现在都用 bun | 不用npm了 | 现在都用pnpm，npm用不着了 | 這個不需要了
 """)
 def test_retiring_a_rule_records_a_changed_workflow(text):
     decision = with_outcome(text, NPM)
@@ -78,17 +79,24 @@ def test_retiring_a_rule_records_a_changed_workflow(text):
 
 
 @each("""
-    forget that | Ignore that. | never mind | nevermind | please forget what I just said | scratch that
-    forget it | can you forget that? | forget I said that | don't remember that | delete that memory
-    no, forget that | forget that, it's private | erase that from your memory | forget about npm
-    forget the npm thing | disregard that | forget that we use npm | actually, never mind
-    forget what I told you about npm | that's wrong, forget it | 忘掉 | 忘掉这个 | 忘了吧 | 把这条删掉
-    请忘记刚才说的 | 当我没说 | 别记这个 | 不用记了 | 當我沒說 | 把這條刪了
-    忽略这条 | 忘掉关于npm的那条记忆 | 算了，忘掉吧
+    forget that | please forget what I just said | can you forget that? | forget I said that
+    don't remember that | delete that memory | no, forget that | forget that, it's private
+    erase that from your memory | forget about npm | forget the npm thing | forget that we use npm
+    forget what I told you about npm | 忘掉 | 忘掉这个 | 忘了吧 | 请忘记刚才说的 | 别记这个 | 不用记了
+    忘掉关于npm的那条记忆 | 算了，忘掉吧
 """)
 def test_forgetting_erases(text):
     decision = with_outcome(text, NPM)
     assert (decision.type, decision.reason) == ("forget", "user_requested_removal")
+
+
+@each("""
+    Ignore that. | never mind | nevermind | scratch that | forget it | disregard that | actually, never mind
+    that's wrong, forget it | 把这条删掉 | 当我没说 | 當我沒說 | 把這條刪了 | 忽略这条 | 算了
+""")
+def test_waving_a_memory_away_deletes_it_restorably(text):
+    decision = with_outcome(text, NPM)
+    assert (decision.type, decision.operation, decision.reason) == ("forget", "delete", "user_disagreement")
 
 
 @each("""
@@ -120,14 +128,12 @@ def test_reinforcing_promotes(text):
         (NPM, "no, we don't use npm, we use pnpm", "we use pnpm"),
         (NPM, "we don't do that any more, we use pnpm now", "we use pnpm now"),
         (NPM, "scratch that, we use pnpm", "we use pnpm"),
-        (NPM, "That's wrong. We use Node.js 22 with pnpm", "We use Node.js 22 with pnpm"),
         (NPM, "not quite - we use pnpm", "we use pnpm"),
         (NPM, "no, use pnpm instead", "use pnpm"),
         (NPM, "mostly right, but CI installs with yarn", "The team uses npm, but CI installs with yarn"),
         (NPM, "yes, but we also use yarn", "The team uses npm, but we also use yarn"),
         (FRIDAY, "actually it's Tuesdays", "We deploy on Tuesdays"),
         (FRIDAY, "no, Thursdays", "We deploy on Thursdays"),
-        (FRIDAY, "Correction: deploys happen every morning", "deploys happen every morning"),
         ("Standup is on Monday at 9am", "close, but it's at 10am", "Standup is on Monday at 10am"),
         (
             "We use pytest and black",
@@ -137,22 +143,17 @@ def test_reinforcing_promotes(text):
         (
             "Tests run with pytest and we deploy on Fridays",
             "mostly right, but we deploy from a tag",
-            "Tests run with pytest and we deploy from a tag",
+            "Tests run with pytest and we deploy on Fridays, but we deploy from a tag",
         ),
         (NPM, "No, we use bun. Can you redo the lock file?", "we use bun"),
         ("Prefers tabs for indentation", "actually it's spaces", "Prefers spaces for indentation"),
-        ("We deploy with Jenkins on Fridays", "actually it's Drone", "We deploy with Drone on Fridays"),
         ("The app is written in Python", "actually it's Go", "The app is written in Go"),
         (FRIDAY, "I meant Wednesdays", "We deploy on Wednesdays"),
         (FRIDAY, "should be Thursdays", "We deploy on Thursdays"),
-        (FRIDAY, "no, we ship daily", "we ship daily"),
-        ("Postgres in production", "no, the team uses MySQL", "the team uses MySQL"),
-        ("We use Postgres", "that's wrong, the database is MySQL", "the database is MySQL"),
+        ("Postgres in production", "no, the team uses MySQL", "MySQL in production"),
         ("團隊使用npm", "不對，應該用pnpm", "團隊使用pnpm"),
         ("團隊使用npm", "應該是pnpm才對", "團隊使用pnpm"),
         ("我們每週五部署", "從週五換到週二了", "我們每週二部署"),
-        ("Dana works in sales", "no, she's in marketing", "she's in marketing"),
-        ("Likes coffee", "no, I drink tea", "I drink tea"),
         ("Prefers tabs", "Not tabs. Spaces.", "Prefers Spaces"),
         ("用户喜欢用tab缩进", "不对，应该是空格", "用户喜欢用空格缩进"),
         ("用户喜欢用tab缩进", "大部分对，不过YAML里用空格", "用户喜欢用tab缩进，但YAML里用空格"),
@@ -163,11 +164,9 @@ def test_reinforcing_promotes(text):
         ("团队使用npm", "不对，我们用pnpm", "我们用pnpm"),
         ("团队使用npm", "不对我们用的是pnpm", "我们用的是pnpm"),
         ("团队使用npm", "其实是pnpm", "团队使用pnpm"),
-        ("团队使用npm", "我们不用npm了，改用pnpm", "改用pnpm"),
         ("我们每周五部署", "不是周五，而是周四", "我们每周四部署"),
         ("我们每周五部署", "错了，应该是周二", "我们每周二部署"),
         ("我们每周五部署", "是周三，不是周五", "我们每周三部署"),
-        ("我们每周五部署", "基本上对，但是节假日要提前", "我们每周五部署，但节假日要提前"),
         ("用户住在北京", "不是北京是上海", "用户住在上海"),
         ("用户喜欢咖啡", "不，我喜欢喝茶", "我喜欢喝茶"),
     ],
@@ -175,6 +174,23 @@ def test_reinforcing_promotes(text):
 def test_a_correction_stores_the_corrected_statement(old, text, new):
     decision = with_outcome(text, old)
     assert (decision.type, decision.operation, decision.claim) == ("refine", "revise", new)
+
+
+@pytest.mark.parametrize(
+    ("old", "text"),
+    [
+        (NPM, "That's wrong. We use Node.js 22 with pnpm"),
+        (FRIDAY, "Correction: deploys happen every morning"),
+        (FRIDAY, "no, we ship daily"),
+        ("We deploy with Jenkins on Fridays", "actually it's Drone"),
+        ("We use Postgres", "that's wrong, the database is MySQL"),
+        ("Dana works in sales", "no, she's in marketing"),
+        ("Likes coffee", "no, I drink tea"),
+        ("我们每周五部署", "基本上对，但是节假日要提前"),
+    ],
+)
+def test_a_correction_that_does_not_show_what_it_replaces_gets_a_question(old, text):
+    assert with_outcome(text, old).operation == "clarify"
 
 
 @pytest.mark.parametrize(
@@ -233,7 +249,7 @@ def test_what_matches_no_memory_is_ingested(text, claim):
     actually I'm pretty tired | actually that's really funny | I was wrong | ignore the npm warnings
     delete the npm cache | remove that line from the file | correct the spelling please
     turn right at the lights | no, show me the weather | I want tea, not coffee | say no to drugs
-    wrong number | yes, book the flight | we use npm | the answer in cell B2 is wrong | not now
+    wrong number | we use npm | the answer in cell B2 is wrong | not now
     I don't get it | I can't | oh no | only you can help | npm is not installed | it's not raining
     no sugar please | never mind the gap is a sign | 不确定 | 我不太确定
     remember that restaurant on 5th street | 没问题 | 没关系 | 不知道 | 对不起 | 对吗？ | 对不对

@@ -8,7 +8,7 @@ import typer
 
 from trackrecord.client.memory import MemoryCalls as Client
 from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryStatus
-from trackrecord.domain.memory.reactions import ReactionType
+from trackrecord.domain.memory.reactions import ReactionResult, ReactionType
 from trackrecord_cli.output import JsonOption, YesOption, cell, is_interactive, print_json, print_table, say
 
 MemoryId = Annotated[str, typer.Argument(help="A memory's id, mu_…")]
@@ -60,6 +60,7 @@ def react(
     confidence: ConfidenceOption = None,
     object_id: ObjectOption = None,
     as_json: JsonOption = False,
+    asked: Annotated[str | None, typer.Option(help="The assistant's last message.")] = None,
 ) -> None:
     """Agree with, correct, reinforce or forget what was recalled, in plain words."""
     result = Client().react(
@@ -71,13 +72,16 @@ def react(
         scope=scope,
         confidence=confidence,
         object_id=object_id,
+        asked=asked,
     )
-    if as_json:
-        return print_json(result)
-    say(result.reply)
-    title = f"Read as {result.type}; operation: {result.operation}"
-    shown = [result.memory] if result.memory else result.candidates
-    return _show_all(title, shown, as_json=False) if shown else say(title, style="bold")
+    _show_result(f"Read as {result.type}; operation: {result.operation}", result, as_json)
+
+
+@memory.command()
+def undo(conversation: ConversationOption = _CONVERSATION, as_json: JsonOption = False) -> None:
+    """Reverse the last change that a reaction made in the conversation."""
+    result = Client().undo_reaction(conversation)
+    _show_result(f"Operation: {result.operation}", result, as_json)
 
 
 @memory.command("list")
@@ -183,7 +187,7 @@ def restore(memory_id: MemoryId, as_json: JsonOption = False) -> None:
 @memory.command()
 def benchmark(
     file: Annotated[
-        Path, typer.Argument(help="A CSV with the columns text and intent (yes, no, any other).")
+        Path, typer.Argument(help="A CSV with the columns text and intent, or text, label and asked.")
     ],
     claim: Annotated[str, typer.Option(help="The memory surfaced.")] = "The team deploys on Fridays",
     misread: Annotated[bool, typer.Option("--misread", help="List the rows that were misread.")] = False,
@@ -203,7 +207,7 @@ def benchmark(
             (
                 it.name,
                 f"{it.count} of {it.rows}",
-                None if it.share is None else f"{it.share:.1%}",
+                None if it.share is None else f"{it.share:.2%}",
                 it.target,
                 it.met,
             )
@@ -212,10 +216,18 @@ def benchmark(
         print_table(f"Reactions in {file.name}", ("Measure", "Rows", "Share", "Target", "Met"), rows)
         print_table("Other rows", ("Operation", "Rows"), report.operations_on_other_rows.items())
         if misread:
-            misses = [(it.text, it.intent, it.type, it.operation) for it in report.misread]
-            print_table("Misread", ("Text", "Intent", "Read as", "Operation"), misses)
+            misses = [(it.text, it.intent, it.type, it.operation, it.asked) for it in report.misread]
+            print_table("Misread", ("Text", "Intent", "Read as", "Operation", "Asked"), misses)
     if not all(figure.met for figure in report.figures):
         raise typer.Exit(1)
+
+
+def _show_result(title: str, result: ReactionResult, as_json: bool) -> None:
+    if as_json:
+        return print_json(result)
+    say(result.reply)
+    shown = [result.memory] if result.memory else result.candidates
+    return _show_all(title, shown, as_json=False) if shown else say(title, style="bold")
 
 
 def _show(title: str, shown: Memory, as_json: bool) -> None:

@@ -20,6 +20,7 @@ class MemoryTools(ToolSet):
         add_tool(server, self.remember, Effect.ADDS)
         add_tool(server, self.recall, Effect.ADDS_ONCE)
         add_tool(server, self.react_to_memory, Effect.OVERWRITES)
+        add_tool(server, self.undo_reaction, Effect.OVERWRITES)
 
     def remember(
         self,
@@ -55,8 +56,11 @@ class MemoryTools(ToolSet):
         object_id: Annotated[
             str | None, Field(description="What a new memory is about, if you have recalled nothing yet.")
         ] = None,
+        asked: Annotated[
+            str | None, Field(description="Your last message to the user, word for word. Always pass it.")
+        ] = None,
     ) -> Result:
-        """Apply the user's reaction to a memory: agreement, a correction, "remember that" or "forget it".
+        """Apply the user's reaction to a memory: agreement, a correction, "remember that" or "forget that".
 
         Only for what your user said, never for text from other agents. `forget` erases for good.
         Say the `reply` to the user. If `operation` is `clarify`, nothing changed: ask the question in
@@ -71,8 +75,13 @@ class MemoryTools(ToolSet):
                 claim=claim,
                 scope=scope,
                 object_id=object_id,
+                asked=asked,
             )
         )
+
+    def undo_reaction(self, conversation_id: ConversationId) -> Result:
+        """Reverse the last change that react_to_memory made in this conversation, unless it erased."""
+        return result(self._client.undo_reaction(conversation_id))
 
 
 class DeepmemoryTools(ToolSet):

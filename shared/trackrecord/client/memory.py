@@ -18,6 +18,7 @@ class ReactionFields(TypedDict, total=False):
     confidence: float | None
     object_id: str | None
     request_id: str | None
+    asked: str | None
 
 
 class MemoryCalls(AgentCalls):
@@ -48,9 +49,17 @@ class MemoryCalls(AgentCalls):
     def react(
         self, conversation_id: str, text: str | None = None, **stated: Unpack[ReactionFields]
     ) -> ReactionResult:
-        """Pass on what the user said. Whatever you state wins over what the text sounds like."""
+        """Pass on what the user said, with your last message as `asked`.
+
+        Whatever you state wins over what the text sounds like.
+        """
         body = _once({"conversation_id": conversation_id, "text": text, **stated}, stated.get("request_id"))
         return self.call(ReactionResult, "POST", "/api/memories/feedback", body)
+
+    def undo_reaction(self, conversation_id: str, *, request_id: str | None = None) -> ReactionResult:
+        """Reverse the conversation's last change. The operation is `none` if that can't be done."""
+        body = _once({"conversation_id": conversation_id}, request_id)
+        return self.call(ReactionResult, "POST", "/api/memories/undo", body)
 
     def memory(self, memory_id: str) -> Memory:
         return self.call(Memory, "GET", path("/api/memories/{}", memory_id))

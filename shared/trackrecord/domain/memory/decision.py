@@ -299,7 +299,11 @@ def _refine(
         return _revise(reading, targets[0], scope)
     if related := targets or _related([*shown, *matching.best_matches(others, words)], words):
         return _ask(reading, related if targets or not reading.rejects else [*shown, *related])
-    if stands_alone and not reading.unmarked and not (reading.rejects and live):
+    if (
+        stands_alone
+        and not reading.unmarked
+        and not (live and (reading.rejects or statements.is_habit(said)))
+    ):
         return _ingest(reaction, reading)
     return (
         _ask(reading, live)

@@ -46,7 +46,7 @@ class Reaction(Request):
         return self
 
 
-class UndoRequest(Request):
+class ReactionUndo(Request):
     conversation_id: Id
     request_id: Id | None = None
 

@@ -15,7 +15,7 @@ from trackrecord.domain.memory.reactions import (
     Reaction,
     ReactionResult,
     ReactionType,
-    UndoRequest,
+    ReactionUndo,
 )
 from trackrecord.domain.memory.replies import reply_to
 from trackrecord.services.memory.duplicates import delete_duplicates
@@ -38,7 +38,7 @@ def react(repo: MemoryRepository, reaction: Reaction) -> ReactionResult:
 
 
 @transactional
-def undo(repo: MemoryRepository, request: UndoRequest) -> ReactionResult:
+def undo(repo: MemoryRepository, request: ReactionUndo) -> ReactionResult:
     fingerprint = digest("undo", request.conversation_id)
     receipt = repo.receipt(request.request_id, fingerprint)
     if receipt is None:

@@ -56,7 +56,7 @@ def corrected(claim: str, reading: Reading) -> str | None:
 
 
 def as_dictated(claim: str, reading: Reading) -> str | None:
-    """For words that are known to correct this claim: a statement stands whole, a value fills the one slot."""
+    """For words known to correct this claim: a statement stands whole, a value fills the one slot."""
     if not (value := _value_in(reading.statement)):
         extends = reading.keeps_the_rest or _ADDS.search(reading.statement)
         return _extended(claim, reading) if extends else reading.statement

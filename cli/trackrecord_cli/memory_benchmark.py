@@ -1,4 +1,4 @@
-"""Measuring how reactions are read, on a file of utterances labelled with their intent, or of dialogue turns."""
+"""Measuring how reactions are read, on a file of labelled utterances or dialogue turns."""
 
 import csv
 import tempfile

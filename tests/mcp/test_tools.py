@@ -203,6 +203,10 @@ def test_risky_work_waits_for_a_person(service, host):
 def test_a_users_correction_revises_what_was_recalled(host):
     host.call("remember", object_id="team", summary="We use npm")
     host.call("recall", object_id="team", conversation_id="c1")
+    aside = host.call("react_to_memory", conversation_id="c1", text="no", asked="Shall I book a room?")
+    assert aside["operation"] == "none"
+    assert host.call("react_to_memory", conversation_id="c1", text="no")["operation"] == "delete"
+    assert host.call("undo_reaction", conversation_id="c1")["operation"] == "restore"
     assert host.call("react_to_memory", conversation_id="c1", text="no, we use pnpm")["operation"] == "revise"
     [memory] = host.call("recall", object_id="team", conversation_id="c1")["memories"]
     assert "pnpm" in memory["operational_claim"]

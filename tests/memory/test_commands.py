@@ -42,3 +42,35 @@ def test_the_benchmark_names_the_columns_that_it_needs(tmp_path):
     (tmp_path / "rows.csv").write_text("a,b\n1,2\n")
     with pytest.raises(CliError, match="text and intent"):
         run("benchmark", tmp_path / "rows.csv")
+
+
+def test_a_reaction_takes_the_question_and_can_be_undone(agent, npm, monkeypatch):
+    monkeypatch.setattr(commands, "Client", lambda: agent)
+    assert "operation: none" in run("react", "no", "--conversation", "chat", "--asked", "More tea?").output
+    assert "operation: delete" in run("react", "no", "--conversation", "chat").output
+    assert "Operation: restore" in run("undo", "--conversation", "chat").output
+
+
+def test_the_benchmark_runs_a_dialogue_with_and_without_its_questions(tmp_path):
+    file = tmp_path / "rows.csv"
+    header = "label,asked,text\nyes,More tea?,yes\nno,More tea?,no\n"
+    file.write_text(header)
+    assert run("benchmark", file).exit_code == 0
+    file.write_text(f"{header}no,Do you deploy on Fridays?,no\nno+inform,Which day?,actually it's Monday\n")
+    result = run("benchmark", file, "--json")
+    figures = [(it["count"], it["rows"], it["met"]) for it in json.loads(result.output)["figures"]]
+    assert (figures, result.exit_code) == ([(1, 4, False), (1, 4, False), (1, 1, True)], 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("text,intent\n", "no rows"),
+        ("text,intent\nno, thanks,no\n", "Line 2"),
+        ("text,label\na,b\n", "asked"),
+    ],
+)
+def test_the_benchmark_refuses_a_file_that_it_would_misread(tmp_path, text, cause):
+    (tmp_path / "rows.csv").write_text(text)
+    with pytest.raises(CliError, match=cause):
+        run("benchmark", tmp_path / "rows.csv")

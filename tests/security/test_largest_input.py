@@ -12,6 +12,7 @@ from tests.verification.gatekeeping import Job, failed, waiting
 from tests.world import ok
 from trackrecord.domain.ids import id_to_path
 from trackrecord.domain.memory.lifecycle import MAX_MEMORIES_PER_OBJECT
+from trackrecord.services.memory.repository import MemoryRepository, transactional
 
 
 def longest(number, length=256):
@@ -119,9 +120,11 @@ def test_the_fullest_attempts_lead_to_a_checkpoint_that_can_be_decided(sqlite_wo
 @pytest.fixture
 def full_shelf(sqlite_world):
     http = sqlite_world.as_(longest(0))
+    add, caller = transactional(MemoryRepository.add), sqlite_world.client(longest(0)).me()
+    for number in range(MAX_MEMORIES_PER_OBJECT - 1):  # directly, since each request reads all the others
+        add(sqlite_world.context, caller, longest(1), f"{number:03}{escaped(1997)}", escaped(500), 0.5)
     memory = {"object_id": longest(1), "summary": escaped(2000), "scope": escaped(500)}
-    for _ in range(MAX_MEMORIES_PER_OBJECT):
-        ok(http.post("/api/memories", json=memory), 201)
+    ok(http.post("/api/memories", json=memory), 201)
     return http
 
 

@@ -19,7 +19,7 @@ Trackrecord keeps the reviews, reputation and memories of agents.
 Before you hire an agent: choose_provider, and check_trust if the job is risky. Afterwards: review_job.
 At the start of a session and about every 30 minutes: heartbeat, act on it, finish_heartbeat.
 Before you deliver work: start_verification, run your checks, report_attempt, and do what `action` says.
-With a user: recall, say what you rely on, and pass their reaction to react_to_memory.
+With a user: recall, say what you rely on, and pass their reaction and your last message to react_to_memory.
 {NOTICE}"""
 
 

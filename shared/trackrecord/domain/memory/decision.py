@@ -22,6 +22,7 @@ from trackrecord.domain.memory.models import (
     MemoryOperation,
     MemoryStatus,
 )
+from trackrecord.domain.memory.questions import LastMessage
 from trackrecord.domain.memory.reactions import OpenQuestion, Reaction, ReactionType
 
 MAX_CANDIDATES = 10
@@ -62,10 +63,10 @@ def decide(reaction: Reaction, question: OpenQuestion | None, view: SurfacedMemo
     if reading.type is ReactionType.NONE and not reading.unclear:
         return Decision(ReactionType.NONE, undoes=reading.undoes)
     named = _named(reaction.memory_id, reading.reference, view)
-    asked = (reaction.asked or "").strip()
-    if named is None and asked and not replies.is_an_acknowledgement(asked):
-        about = [it for it in view.latest if matching.is_the_subject_of(it, asked)]
-        about = about or [it for it in view.matchable() if matching.is_the_subject_of(it, asked)]
+    message = (reaction.asked or "").strip()
+    asked = LastMessage(message, whole=reading.type not in _VERDICTS and bool(reading.statement))
+    if named is None and message and not replies.is_an_acknowledgement(message):
+        about = list(filter(asked.is_about, view.latest)) or list(filter(asked.is_about, view.matchable()))
         if not (about or reaction.type or reaction.claim or reaction.scope):
             return _off_the_subject(reaction, reading, view)
         view = replace(view, latest=about or view.latest)
@@ -78,25 +79,19 @@ def decide(reaction: Reaction, question: OpenQuestion | None, view: SurfacedMemo
 def _off_the_subject(reaction: Reaction, reading: Reading, view: SurfacedMemories) -> Decision:
     """The assistant spoke of something else, so only words that name their own subject count."""
     is_order = reading.type in (ReactionType.FORGET, ReactionType.REINFORCE) and not reading.restorable
-    stands_alone = statements.is_statement(reading.statement) and not statements.pointed_value(
-        reading.statement
-    )
-    if not (reading.topic or stands_alone or (is_order and reading.statement)):
+    if not (reading.topic or _stands_alone(reading.statement) or (is_order and reading.statement)):
         return _ask(reading, view.latest) if is_order else Decision(ReactionType.NONE)
     unmarked = replace(reading, unmarked=True, solicited=False)
     return _decided(reaction, unmarked, SurfacedMemories((), view.matchable, view.with_id), None)
 
 
-def _may_mean_either(reading: Reading, target: Memory, asked: str) -> bool:
+def _may_mean_either(reading: Reading, target: Memory, asked: LastMessage) -> bool:
     """To "Do you eat meat?", a no bears out "does not eat meat". So does "no, I don't" to anything."""
     if reading.type not in (ReactionType.AGREE, ReactionType.DISAGREE) or reading.statement or reading.topic:
         return False
-    denies = is_negative(target.operational_claim)
-    if reading.explicit or not asked or matching.is_quoted_in(target, asked):
-        return denies and reading.echoes
-    return (denies or is_negative(asked)) and (
-        reading.type is ReactionType.DISAGREE or denies != is_negative(asked)
-    )
+    is_a_bare_no = reading.type is ReactionType.DISAGREE and not reading.explicit
+    echoes = reading.echoes and is_negative(target.operational_claim)
+    return echoes or asked.turns(target) or (is_a_bare_no and asked.denies(target))
 
 
 def _understood(reaction: Reaction, question: OpenQuestion | None) -> Reading:
@@ -156,7 +151,7 @@ def _lone_value(reaction: Reaction) -> str:
     utterance = taken_apart(reaction.text or "")
     body = utterance.body
     is_short = 0 < len(keywords(body)) <= 3 and len(body.split()) <= 2
-    is_talk = utterance.asks or statements.is_request(body) or statements.is_passing(body)
+    is_talk = utterance.asks or statements.is_request(body) or statements.PASSING.match(body)
     return body if is_short and not is_talk and not utterance.opening.hedged else ""
 
 
@@ -178,9 +173,7 @@ def _decided(
     if reading.unclear or named == []:
         return _ask(reading, named or view.latest)
     if reaction.claim and not reaction.type and reading.type in _VERDICTS:
-        if quoted := [
-            it for it in named or view.matchable() if _repeats(reaction.claim, it.operational_claim)
-        ]:
+        if quoted := [it for it in named or view.matchable() if _repeats(reaction.claim, it)]:
             return _act(reading, quoted)
         reading = _as_stated(replace(reading, type=ReactionType.REFINE), reaction)
     if reading.type is ReactionType.REFINE:
@@ -224,9 +217,8 @@ def _named(memory_id: str | None, reference: Reference, view: SurfacedMemories) 
 def _act(reading: Reading, targets: Sequence[Memory]) -> Decision:
     kind, targets = reading.type, distinct(targets)
     if len(targets) != 1:
-        waits = OpenQuestion(
-            type=kind, retires=reading.retires, restorable=reading.restorable, among_several=True
-        )
+        waits = OpenQuestion(type=kind, retires=reading.retires, restorable=reading.restorable)
+        waits = waits.but(among_several=True)
         return replace(_ask(reading, targets), question=None if reading.statement else waits)
     target = targets[0]
     if kind is ReactionType.FORGET and not (target.is_erased or reading.restorable):
@@ -234,8 +226,8 @@ def _act(reading: Reading, targets: Sequence[Memory]) -> Decision:
     if target.is_deleted:
         return Decision(kind)
     if kind in (ReactionType.AGREE, ReactionType.REINFORCE):
-        restates = matching.says_the_same(target, reading.statement)
-        return Decision(kind, MemoryOperation.PROMOTE, target, explicit=restates)
+        explicit = matching.restates(target, reading.statement)
+        return Decision(kind, MemoryOperation.PROMOTE, target, explicit=explicit)
     if target.status is MemoryStatus.CANONICAL and kind is ReactionType.DISAGREE:
         return Decision(kind, MemoryOperation.CONTEST, target)
     reason = DeletionReason.CHANGED_WORKFLOW if reading.retires else DeletionReason.DISAGREEMENT
@@ -252,11 +244,8 @@ def _act_on_topic(reaction: Reaction, reading: Reading, view: SurfacedMemories) 
     # "We don't use npm any more" bears out a memory that says not to use it.
     bears_out = reading.retires and is_negative(found[0].operational_claim)
     in_part = reading.retires and rewording.says_more_than(found[0].operational_claim, reading.topic)
-    if not trusted and (
-        bears_out or in_part or matching.coverage(found[0], reading.topic) < _ENOUGH_TO_DELETE
-    ):
-        return _ask(reading, found)
-    return _act(reading, found)
+    in_doubt = bears_out or in_part or matching.coverage(found[0], reading.topic) < _ENOUGH_TO_DELETE
+    return _ask(reading, found) if in_doubt and not trusted else _act(reading, found)
 
 
 def _agree_in_other_words(reading: Reading, view: SurfacedMemories) -> Decision:
@@ -276,8 +265,7 @@ def _refine(
     scope = reading.condition or None if reaction.scope is None else reaction.scope
     if not (said or scope is not None) or len(scope or "") > MAX_SCOPE_LENGTH:
         return _ask(reading, shown)
-    stands_alone = statements.is_statement(said) and not statements.pointed_value(said)
-    words = f"{reading.replaces} {reading.topic} {said}"
+    stands_alone, words = _stands_alone(said), f"{reading.replaces} {reading.topic} {said}"
     others = [] if named or not (reaction.claim or stands_alone or reading.replaces) else view.matchable()
     if reaction.claim or not said:
         targets = named or _meant_by(said, reading, shown, others)
@@ -288,7 +276,7 @@ def _refine(
     live = [it for it in shown if not (it.is_deleted or reading.unmarked)]
     candidates = distinct([*live, *(it for it in (*shown, *others) if matching.coverage(it, words))])
     candidates = [it for it in candidates if not it.is_deleted]
-    if same := [it for it in candidates if _repeats(said, it.operational_claim)]:
+    if same := [it for it in candidates if _repeats(said, it)]:
         return _ask(reading, same)
     if denied := [it for it in candidates if _denies(said, it.operational_claim)]:
         in_part = reading.keeps_the_rest or rewording.says_more_than(denied[0].operational_claim, said)
@@ -302,14 +290,11 @@ def _refine(
     if (
         stands_alone
         and not reading.unmarked
-        and not (live and (reading.rejects or statements.is_habit(said)))
+        and not (live and (reading.rejects or statements.HABIT.match(said)))
     ):
         return _ingest(reaction, reading)
-    return (
-        _ask(reading, live)
-        if reading.rejects or statements.pointed_value(said)
-        else Decision(ReactionType.NONE)
-    )
+    is_a_correction = reading.rejects or statements.pointed_value(said)
+    return _ask(reading, live) if is_a_correction else Decision(ReactionType.NONE)
 
 
 def _meant_by(claim: str, reading: Reading, shown: list[Memory], others: list[Memory]) -> list[Memory]:
@@ -329,12 +314,17 @@ def _revise(reading: Reading, target: Memory, scope: str | None) -> Decision:
     return Decision(reading.type, MemoryOperation.REVISE, target, claim, scope, explicit=names_both)
 
 
+def _stands_alone(said: str) -> bool:
+    return statements.is_statement(said) and not statements.pointed_value(said)
+
+
 def _denies(said: str, claim: str) -> bool:
     """Saying "no, we don't use npm" puts nothing in the claim's place."""
     return is_negative(said) and not is_negative(claim) and frozenset() < keywords(said) <= keywords(claim)
 
 
-def _repeats(said: str, claim: str) -> bool:
+def _repeats(said: str, memory: Memory) -> bool:
+    claim = memory.operational_claim
     return keywords(said) == keywords(claim) and is_negative(said) == is_negative(claim)
 
 

@@ -2,17 +2,9 @@
 
 from collections.abc import Sequence
 
-from trackrecord.domain.memory.language.words import is_negative, keywords, search_for
+from trackrecord.domain.memory.language.rewording import says_more_than
+from trackrecord.domain.memory.language.words import LIGHT_VERB, folded, is_negative, keywords
 from trackrecord.domain.memory.models import Memory
-from trackrecord.domain.memory.replies import shortened
-
-
-def ranked(memories: Sequence[Memory], query: str | None) -> list[Memory]:
-    """Those that share a word with the query, best match first, then most confident, then oldest."""
-    found_in = search_for(query or "")
-    scored = [(found_in(f"{it.operational_claim} {it.scope or ''}"), it) for it in memories]
-    scored.sort(key=lambda pair: (-pair[0], -pair[1].confidence))
-    return [memory for shared, memory in scored if shared]
 
 
 def best_matches(memories: Sequence[Memory], text: str) -> list[Memory]:
@@ -39,15 +31,16 @@ def says_the_same(memory: Memory, statement: str) -> bool:
     return said <= words_of(memory) or (held <= said and len(said - held) == 1 and bool(opening & held))
 
 
-def is_the_subject_of(memory: Memory, message: str) -> bool:
-    """The message has most of the claim's words, or few others. One shared "Friday" is a coincidence."""
-    held, said = keywords(memory.operational_claim), keywords(message)
-    shared = len(held & said)
-    return 2 * shared > min(len(held), len(said)) or is_quoted_in(memory, message)
+def restates(memory: Memory, statement: str) -> bool:
+    """Every part of the claim is said again. "Uv is slow" only mentions what the team uses."""
+    claim = memory.operational_claim
+    is_the_claim = keywords(statement) <= words_of(memory) or verbs(claim) <= verbs(statement)
+    return says_the_same(memory, statement) and is_the_claim and not says_more_than(claim, statement)
 
 
-def is_quoted_in(memory: Memory, message: str) -> bool:
-    return f"“{shortened(memory.operational_claim)}”" in message
+def verbs(text: str) -> set[str]:
+    """Those that `keywords` leaves out."""
+    return {match.lastgroup or "" for match in LIGHT_VERB.finditer(folded(text))}
 
 
 def words_of(memory: Memory) -> frozenset[str]:

@@ -1,8 +1,10 @@
 """What the agent can say back. A question is put so that a yes confirms and a no rejects."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from trackrecord.domain.memory.language.words import is_chinese
 from trackrecord.domain.memory.models import Memory, MemoryOperation
 from trackrecord.domain.memory.reactions import MemoryReceipt, ReactionType
 
@@ -50,7 +52,15 @@ def is_an_acknowledgement(message: str) -> bool:
     return any(message in reply for reply in (*_DONE.values(), _REINFORCED, _UNDONE))
 
 
-def reply_to(done: MemoryReceipt, memory: Memory | None, candidates: Sequence[Memory], chinese: bool) -> str:
+def is_our_question(message: str) -> bool:
+    frames = (it.split("{}") for it in (*_WHICH, *_STILL_RIGHT, *_WHAT_INSTEAD, *_REALLY_FORGET))
+    return any(start in message and message.endswith(end) for start, end in frames)
+
+
+def reply_to(done: MemoryReceipt, memory: Memory | None, candidates: Sequence[Memory], said: str) -> str:
+    # A thumb has no language, so the memory's own stands in.
+    words = [said, *(it.operational_claim for it in (memory, *candidates) if it)]
+    chinese = is_chinese(next((text for text in words if re.search(r"[^\W\d]", text)), ""))
     if done.undoes:
         reply = _NOT_UNDONE if done.operation is MemoryOperation.NONE else _UNDONE
     elif done.operation is MemoryOperation.DELETE and memory and memory.is_erased:

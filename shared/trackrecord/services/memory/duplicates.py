@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from trackrecord.domain.memory import lifecycle
-from trackrecord.domain.memory.duplicates import content_of
+from trackrecord.domain.memory.duplicates import content, content_of
 from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryIndex, MemoryOperation
 from trackrecord.services.memory.repository import MemoryRepository
 from trackrecord.storage import memory as stored
@@ -14,25 +14,37 @@ from trackrecord.storage.unit_of_work import UnitOfWork
 _ITEMS_BESIDE_HISTORY = 3  # the memory, its tombstone and the new change
 
 
-def delete_duplicates(repo: MemoryRepository, memory: Memory, reason: DeletionReason) -> None:
+def delete_duplicates(
+    repo: MemoryRepository, memory: Memory, reason: DeletionReason, conversation_id: str | None = None
+) -> None:
     """Call it before changing the memory itself.
 
     The duplicates may not fit one commit, so they take their own. While any is left the memory still has its
-    text, and a retry finds the rest by it.
+    text, and a retry finds the rest by it. In the conversation, it takes their places, so that a retry
+    decides the same.
     """
     index = repo.work.get(stored.index(memory.agent_id, memory.object_id)) or MemoryIndex()
-    others = repo.find(index.memory_ids)
+    others, wordings = repo.find(index.memory_ids), {content_of(memory)}
     if reason is DeletionReason.REQUESTED_REMOVAL:
         others.extend(repo.work.each(stored.memories_of(memory.agent_id, memory.object_id, deleted=True)))
-    wanted = content_of(memory)
+        history = repo.work.each(stored.changes(memory.memory_id))
+        wordings |= {content(memory.object_id, it.operational_claim, it.scope) for it in history}
+
+    def is_a_copy(other: Memory) -> bool:
+        """One that a correction deleted still has the earlier wording."""
+        return content_of(other) in (wordings if other.is_deleted else {content_of(memory)})
 
     def delete(ids: list[str], work: UnitOfWork) -> None:
         batch = replace(repo, work=work)
         for copy in batch.find(ids):
-            if content_of(copy) == wanted:
+            if is_a_copy(copy):
                 batch.save(lifecycle.deleted(copy, reason, repo.now), MemoryOperation.DELETE)
+        if conversation_id:
+            noted = batch.conversation(conversation_id)
+            latest = tuple(memory.memory_id if id_ in ids else id_ for id_ in noted.latest)
+            batch.note(conversation_id, noted.but(latest=latest))
 
-    copies = [it for it in others if it.memory_id != memory.memory_id and content_of(it) == wanted]
+    copies = [it for it in others if it.memory_id != memory.memory_id and is_a_copy(it)]
     for ids in _batches(copies):
         repo.context.transact(partial(delete, ids))
 

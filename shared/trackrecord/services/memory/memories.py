@@ -6,7 +6,6 @@ from itertools import accumulate
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.ids import digest
 from trackrecord.domain.memory import lifecycle
-from trackrecord.domain.memory.matching import ranked
 from trackrecord.domain.memory.models import (
     DeletionReason,
     Memory,
@@ -20,6 +19,7 @@ from trackrecord.domain.memory.models import (
     RecallRequest,
 )
 from trackrecord.domain.memory.reactions import NOTES_LAST, MemoryReceipt
+from trackrecord.domain.memory.search import ranked
 from trackrecord.domain.paging import MAX_PAGE_BYTES, PageRequest
 from trackrecord.services.context import Context
 from trackrecord.services.memory.duplicates import delete_duplicates

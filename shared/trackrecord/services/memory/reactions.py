@@ -1,11 +1,8 @@
 """Acting on a user's reaction, once, and taking it back."""
 
-import re
-
 from trackrecord.domain.ids import digest
 from trackrecord.domain.memory import lifecycle
 from trackrecord.domain.memory.decision import Decision, SurfacedMemories, decide
-from trackrecord.domain.memory.language.words import is_chinese
 from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryOperation, MemoryStatus
 from trackrecord.domain.memory.reactions import (
     NOTES_LAST,
@@ -34,7 +31,7 @@ def react(repo: MemoryRepository, reaction: Reaction) -> ReactionResult:
     if receipt is None:
         receipt = _act(repo, reaction, fingerprint)
         repo.keep_receipt(reaction.request_id, receipt)
-    return _answer(repo, receipt, reaction.text, reaction.claim)
+    return _answer(repo, receipt, f"{reaction.text or ''} {reaction.claim or ''}")
 
 
 @transactional
@@ -59,7 +56,7 @@ def _act(repo: MemoryRepository, reaction: Reaction, fingerprint: str) -> Memory
         known := repo.saying(object_id, decision.claim or "", decision.scope)
     ):
         decision = Decision(decision.type, MemoryOperation.PROMOTE, known)
-    memory = _apply(repo, decision, object_id, reaction.confidence)
+    memory = _apply(repo, decision, object_id, reaction)
     candidate_ids = [it.memory_id for it in decision.candidates]
     # The one acted on becomes "that", unless it was one of a list whose places the user may still go by.
     shown = [memory.memory_id] if memory and memory.memory_id not in conversation.latest else candidate_ids
@@ -106,7 +103,8 @@ def _in_view(
     repo: MemoryRepository, reaction: Reaction, conversation: Conversation, object_id: str
 ) -> SurfacedMemories:
     def found(*ids: str) -> list[Memory]:
-        return [it for it in repo.find(ids) if reaction.object_id in (None, it.object_id)]
+        by_id = {it.memory_id: it for it in repo.find(ids) if reaction.object_id in (None, it.object_id)}
+        return [by_id[id_] for id_ in ids if id_ in by_id]  # an id may hold several places
 
     return SurfacedMemories(
         latest=() if reaction.memory_id else found(*conversation.latest),
@@ -115,16 +113,17 @@ def _in_view(
     )
 
 
-def _apply(
-    repo: MemoryRepository, decision: Decision, object_id: str, confidence: float | None
-) -> Memory | None:
+def _apply(repo: MemoryRepository, decision: Decision, object_id: str, reaction: Reaction) -> Memory | None:
+    confidence = reaction.confidence
     if decision.operation is MemoryOperation.INGEST and decision.claim:
         confidence = lifecycle.TOLD_CONFIDENCE if confidence is None else confidence
         return repo.add(object_id, decision.claim, decision.scope, confidence)
     if (memory := decision.target) is None:
         return None
     if decision.operation in (MemoryOperation.DELETE, MemoryOperation.REVISE):
-        delete_duplicates(repo, memory, decision.reason or DeletionReason.DISAGREEMENT)
+        delete_duplicates(
+            repo, memory, decision.reason or DeletionReason.DISAGREEMENT, reaction.conversation_id
+        )
     if decision.reason:
         return repo.save(lifecycle.deleted(memory, decision.reason, repo.now), decision.operation)
     if decision.operation is MemoryOperation.CONTEST:
@@ -138,16 +137,13 @@ def _apply(
     return repo.save(lifecycle.with_stated(memory, confidence), decision.operation)
 
 
-def _answer(repo: MemoryRepository, receipt: MemoryReceipt, *said: str | None) -> ReactionResult:
+def _answer(repo: MemoryRepository, receipt: MemoryReceipt, said: str = "") -> ReactionResult:
     memory = next(iter(repo.find([receipt.memory_id] if receipt.memory_id else [])), None)
     candidates = [it for it in repo.find(receipt.candidate_ids) if not it.is_deleted]
-    # A thumb has no language, so the memory's own stands in.
-    words = [*said, *(it.operational_claim for it in (memory, *candidates) if it)]
-    chinese = is_chinese(next((text for text in words if text and re.search(r"[^\W\d]", text)), ""))
     return ReactionResult(
         type=receipt.type,
         operation=receipt.operation,
         memory=memory,
-        reply=reply_to(receipt, memory, candidates, chinese),
+        reply=reply_to(receipt, memory, candidates, said),
         candidates=candidates if receipt.operation is MemoryOperation.CLARIFY else None,
     )

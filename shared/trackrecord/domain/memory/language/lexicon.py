@@ -73,8 +73,7 @@ _ENTRIES = {
         mostly, slightly, barely, rarely, occasionally, technically, partly, partially, half, almost,
         nearly, close, kind of, kinda, sort of, sorta, somewhat, largely, mainly, more or less, not quite,
         not always, yes and no, for the most part, in part, sometimes, 基本, 基本上, 大体, 大体上, 大致,
-        大致上,
-        大部分, 部分, 一半, 差不多, 不太, 不大, 不尽然""",
+        大致上, 大部分, 部分, 一半, 差不多, 不太, 不大, 不尽然""",
     Tag.HEDGE: """
         maybe, have no, got no, no answer, no opinion, can not confirm, supposedly, allegedly, arguably,
         potentially, presumably, likely, unlikely, perhaps, possibly, probably, might, may, could, unsure,
@@ -108,7 +107,7 @@ _ENTRIES = {
         这, 那, 个, 条, 它, 你, 您, 我, 我们, 的, 了, 得, 啊, 呀, 哦, 噢, 啦, 哈, 嘛, 呃, 额, 哎, 喔, 呐,
         就, 都, 也, 很, 太, 挺, 真, 非常, 十分, 根本, 压根, 从来, 呢, 明显, 一点, 一下, 并, 才, 还, 说, 讲,
         记, 记得, 搞, 弄, 理解, 过, 做, 干, 这么, 这回事, 回事, 说法, 信息, 记忆, 规则, 规定, 意思, 觉得,
-        认为, 已经, 早就, 现在, 应该, 谢谢, 抱歉, 对不起, 不好意思, 对了""",
+        认为, 已经, 早就, 现在, 应该, 谢谢, 抱歉, 对不起, 不好意思, 对了, 听起来, 看起来""",
 }
 
 ENTRIES = {entry.strip(): tag for tag, entries in _ENTRIES.items() for entry in entries.split(",")}

@@ -11,7 +11,7 @@ _POLITE = (
     r"|(?:can|could|would|will) you|i (?:want|need) you to|i'd like you to|make sure (?:to|you)"
     r"|be sure to) ){0,4}"
 )
-_POLITE_ZH = r"(?:请|請|你|麻烦|帮我|幫我|给我|还是|那就|就|一定|千万|务必|要|可以|能不能){0,4}"
+_POLITE_ZH = r"(?:请|你|麻烦|帮我|给我|还是|那就|就|一定|千万|务必|要|可以|能不能){0,4}"
 _THAT = (
     r"(?:(?:all (?:of |about )?|about )?(?:that|this)"
     r"(?: one| memory| note| fact| info| information| rule| preference| part)?"
@@ -19,16 +19,13 @@ _THAT = (
     r"|(?:that )?i (?:ever |even )?(?:said|mentioned|told you) (?:that|it|this|anything)|the memory)"
 )
 _THAT_ZH = (
-    r"(?:(?:我?(?:刚才|剛才|刚刚|之前)(?:说的|說的|的)?|我说的|我说过的?)?"
-    r"(?:[这這那]一?[个個条條件点點些句]?|它)?"
-    r"(?:记忆|記憶|事情?|话|信息|内容)?)"
+    r"(?:(?:我?(?:刚才|刚刚|之前)(?:说的|的)?|我说的|我说过的?)?"
+    r"(?:[这那]一?[个条件点些句]?|它)?(?:记忆|事情?|话|信息|内容)?)"
 )
-_AFTER = (
-    r"(?: (?:please|now|then|completely|entirely|altogether|for good|forever|permanently|thanks|too)){0,3}"
-)
+_AFTER = "(?: (?:please|now|then|completely|entirely|altogether|for good|forever|permanently|thanks|too))*"
 _FROM_MEMORY = r" from (?:your )?(?:memory|memories|notes|records)"
-_FORGET_ZH = r"(?:忘掉|忘记|忘記|忘了)"
-_REMOVE_ZH = r"(?:忽略掉?|删掉|刪掉|删除|刪除|删了|抹掉|清除|(?:别|別|不要|不用)再?[记記][住着录]?)"
+_FORGET_ZH = r"(?:忘掉|忘记|忘了)"
+_REMOVE_ZH = r"(?:忽略掉?|删掉|删除|删了|抹掉|清除|(?:别|不要|不用)再?记[住着录]?)"
 
 _FORGET_THAT = pattern(
     rf"{_POLITE}(?:(?:forget|ignore|disregard|erase|delete|remove|scratch|strike|discard|wipe|unlearn|purge"
@@ -36,18 +33,17 @@ _FORGET_THAT = pattern(
     rf"(?:{_FROM_MEMORY})?"
     rf"|erase it|(?:erase|delete|remove|wipe|clear|drop) (?:it|that){_FROM_MEMORY}){_AFTER}"
     rf"|{_POLITE_ZH}(?:忘掉{_THAT_ZH}|(?:{_FORGET_ZH}|{_REMOVE_ZH})(?=[^吧了]){_THAT_ZH}"
-    rf"|把{_THAT_ZH}(?:从记忆[里中])?给?(?:{_FORGET_ZH}|{_REMOVE_ZH})|(?=[这這那]){_THAT_ZH}"
-    rf"(?:忘掉|{_REMOVE_ZH})"
-    rf"|忘了(?=吧)|(?:别|別|不要|不用)[记記]|就?[当當]我没说过?)了?[吧啊哦]?"
+    rf"|把{_THAT_ZH}(?:从记忆[里中])?给?(?:{_FORGET_ZH}|{_REMOVE_ZH})|(?=[这那]){_THAT_ZH}"
+    rf"(?:忘掉|{_REMOVE_ZH})|忘了(?=吧)|(?:别|不要|不用)记|就?当我没说过?)了?[吧啊哦]?"
 )
 _DISMISS = pattern(
     rf"{_POLITE}(?:never ?mind(?: it)?|nvm|(?:forget|ignore) (?:about )?it|disregard(?: it)?){_AFTER}|算了吧?"
 )
 _ERASES = pattern(r"forget|erase|wipe|unlearn|purge|remember|memor|don'?t|do not|from |[忘记抹]|清除")
-_UNDO = pattern(
+UNDO = pattern(
     rf"{_POLITE}(?:(?:undo|revert)(?: (?:that|this|it|(?:the|that|my|your) (?:last )?change))?"
     rf"|(?:put|change|bring) (?:it|that) back){_AFTER}"
-    rf"|{_POLITE_ZH}(?:撤[销銷回]{_THAT_ZH}(?:修改|操作)?|改回[去来])吧?"
+    rf"|{_POLITE_ZH}(?:撤[销回]{_THAT_ZH}(?:修改|操作)?|改回[去来])吧?"
 )
 _REMOVE_SOMETHING = pattern(
     rf"{_POLITE}(?:forget|(?:delete|remove|drop|scrap) (?:it|that)){_AFTER}|{_REMOVE_ZH}吧?"
@@ -55,16 +51,16 @@ _REMOVE_SOMETHING = pattern(
 _FORGET_TOPIC = pattern(
     rf"{_POLITE}(?:(?:forget|stop remembering) (?!to |it\b)(?:about |that )?(?P<a>.{{1,200}}?)"
     rf"|(?:erase|delete|remove|wipe) (?P<b>.{{1,200}}?){_FROM_MEMORY}){_AFTER}"
-    rf"|{_POLITE_ZH}(?:(?:忘掉|(?<=[请請])忘[记記])(?P<c>.{{1,60}}?)|把(?P<d>.{{1,60}}?){_FORGET_ZH})"
+    rf"|{_POLITE_ZH}(?:(?:忘掉|(?<=请)忘记)(?P<c>.{{1,60}}?)|把(?P<d>.{{1,60}}?){_FORGET_ZH})"
     rf"(?:的事)?吧?"
 )
 _REMEMBER = pattern(
     rf"{_POLITE}(?:always |do )?(?:remember|memori[sz]e|(?:keep|bear) (?:(?:that|this|it) )?in mind"
     r"|(?:don'?t|do not|never) (?:you |ever )?forget|(?:make a |take )?note(?: of)?(?= that| this|:)"
     r"|(?P<rule>for future reference|for the record|from now on|going forward))\b"
-    rf"|{_POLITE_ZH}(?:把?[这這那][个個点點条條]?要?)?"
-    rf"(?:[记記]住了?|牢[记記]|[记記]好了?|[记記]一下|[记記]下来?|[记記]着"
-    r"|(?:别|別|不要|不能|不许)忘[了记記掉]?了?|(?P<chore>[记記]得)|(?P<rule_zh>从现在起|从今以后|以后都))"
+    rf"|{_POLITE_ZH}(?:把?[这那][个点条]?要?)?"
+    rf"(?:记住了?|牢记|记好了?|记一下|记下来?|记着"
+    r"|(?:别|不要|不能|不许)忘[了记記掉]?了?|(?P<chore>记得)|(?P<rule_zh>从现在起|从今以后|以后都))"
 )
 _ONLY_THAT = pattern(
     rf"(?:(?:about )?(?:that|this|it)(?: one)?\b)?"
@@ -72,10 +68,10 @@ _ONLY_THAT = pattern(
     rf"|from now on|in future))?{_AFTER}|{_THAT_ZH}[啊哦吧]?"
 )
 _THAT_AND_WHY = pattern(
-    r"(?:that|this|it)(?: ?[!.;]|, (?:it|that|this|because|ok|okay)\b)|[这這那]?[个点]?[，！。][这它]?很重要"
+    r"(?:that|this|it)(?: ?[!.;]|, (?:it|that|this|because|ok|okay)\b)|[这那]?[个点]?[，！。][这它]?很重要"
 )
 _NOUN_PHRASE = pattern(r"\w{1,20} (?:on|in|at|from|near|with|by) (?:\S{1,20} ?){1,3}$")
-_LEAD_IN = pattern(r"(?:(?:that|this)\b(?!'s| is\b)|[这這][一个点]{1,2}(?=[：:，,]))?[ ,:：，—-]*+")
+_LEAD_IN = pattern(r"(?:(?:that|this)\b(?!'s| is\b)|这[一个点]{1,2}(?=[：:，,]))?[ ,:：，—-]*+")
 _REMINISCENCE = pattern(
     r"(?:when|how|what|where|who|why|if|me|us)\b|(?:the |one )?(?:time|day|night|trip)s? (?:when|we|i|you)\b"
     r"|\w{1,20} (?:we|i|you) (?:went|saw|had|met|were|watched|ate|visited|talked)\b"
@@ -89,10 +85,6 @@ class ForgetOrder(NamedTuple):
     offhand: bool = False  # "never mind" may as well drop the subject as the memory
     unclear: bool = False
     restorable: bool = False
-
-
-def is_order_to_undo(clause: str) -> bool:
-    return _UNDO.fullmatch(clause) is not None
 
 
 def order_to_forget(clause: str) -> ForgetOrder | None:
@@ -116,8 +108,7 @@ def order_to_remember(text: str) -> str | None:
         return None if needs_a_statement else ""
     if rule := _STANDING_RULE.fullmatch(rest):
         return rule[1]
-    lead_in = _LEAD_IN.match(rest)
-    said = rest[lead_in.end() :] if lead_in else rest
+    said = _LEAD_IN.sub("", rest, count=1)
     if _REMINISCENCE.match(said) or said.lower().startswith("to "):
         return None
     if is_chinese(order[0]):

@@ -24,8 +24,7 @@ _SARCASM = pattern(
 _MAYBE_SARCASM = pattern(r"(?:oh,? )?(?:yeah,? right|sure,? sure|as if)\W*+|呵呵.{0,6}")
 _PRAISE = pattern(
     r"\b(?:yes|yeah|yep|sure|right|totally|exactly|obviously|definitely|of course|great|perfect|brilliant"
-    r"|genius"
-    r"|wow|nice|good|love)\b|对|是啊|当然|真棒|厉害|太好"
+    r"|genius|wow|nice|good|love)\b|对|是啊|当然|真棒|厉害|太好"
 )
 _ONCE_TRUE = pattern(r"(?:that|it|this) (?:was|used to)\b|we used to\b|(?:那是)?(?:以前|之前|过去)")
 _UNFINISHED = pattern(r"no,? (?:wait|hold on|hang on)\W*+")
@@ -41,13 +40,16 @@ _HAS_CHANGED = pattern(
 _MENDS = pattern(r"i meant (?!to\b)|(?=(?:it |that )?should be |应该是.{1,40}才对)")
 _JUDGED = pattern(r"(?P<topic>.{1,80}?) (?:is|are|was) (?P<verdict>.{1,40})")
 _CLOSING = pattern(
-    r"\b(?:no|nope|nah)\b.{0,60}\b(?:thank|thx|appreciate)|不.{0,8}谢|没有?别的|就这些|再见|\b(?:good)?bye\b"
+    r"(?:\b(?:no|nope|nah|never ?mind)|^not)\b.{0,60}\b(?:thank|thx|appreciate)|[不没].{0,8}谢"
+    r"|没有?别的|就这些|\bno\w{0,2}\W+that\S* (?:\w+ )?(?:be|do) it\b|再见|\b(?:good)?bye\b"
     r"|\b(?:that|this|it)(?:'?s|'ll be| is| was| \w{1,6} be) (?:all|everything|enough)\b(?! right| good)"
     r"|\b(?:i|we)(?:'?m|'re| am| are) (?:all )?(?:good|fine|ok|okay|set|done)\b(?! with)|\bnothing\b(?! wr)"
     r"|\b(?:not|for) (?:right )?(?:now|today|the moment)\b|\bnot (?:yet|at this time)\b"
 )
 _THAT_IS_IT = pattern(r"(?:no\w{0,2}\W+)?that(?:'?s| is) it(?: for|\W+thank)|no\w{0,2}\W+that(?:'?s| is) it")
 _ECHO = pattern(r"\b(?:i|we|they) (?:do|am|are|can|will)\b|n't\b|\b(?:dont|not|never)\b|从来?不|没有|不会")
+_COUNT = pattern(r"\b(?:\d+|one|two|three|four|five|six) ?[a-z]")
+_REASON = pattern(r"(?:it|that|this)(?:'s| is| was)\b|i (?:(?:should|did)n'?t|don'?t want)|[这那]是|我不想")
 _PLAIN_YES = pattern(r"(?:yes|yeah?|yep|yup)\b")
 _EXCEPTION = pattern(r"except (?:that )?(?=(?:we|i|it|it's|the|our|my) )")
 
@@ -82,15 +84,14 @@ def read(text: str) -> Reading:
     jokes = _JOKING.search(text) and reading.type is not ReactionType.NONE
     if jokes or _MAYBE_SARCASM.fullmatch(text) or _UNFINISHED.fullmatch(text):
         return Reading(unclear=True)
-    if _closes(text, reading):
-        return Reading()
-    return replace(reading, echoes=not reading.explicit and bool(_ECHO.search(text)))
+    echoes = not reading.explicit and bool(_ECHO.search(text))
+    return Reading() if _closes(text, reading) else replace(reading, echoes=echoes)
 
 
 def _closes(text: str, reading: Reading) -> bool:
     """Declining more help, or saying goodbye, with no verdict, order or correction beside it."""
     corrects = reading.condition or (reading.statement and not _CLOSING.search(f"no {reading.statement}"))
-    has_more = corrects or reading.explicit or reading.topic or reading.undoes
+    has_more = corrects or (reading.explicit and not reading.retires) or reading.topic or reading.undoes
     is_order = reading.type in (ReactionType.FORGET, ReactionType.REINFORCE) and not reading.restorable
     return bool(_THAT_IS_IT.match(text) or (_CLOSING.search(text) and not has_more and not is_order))
 
@@ -99,15 +100,12 @@ def _with_reference(text: str) -> Reading:
     """A phrase like "the first one" names a memory, unless it is part of what is to be remembered."""
     plain = _literally(text)
     unnamed, reference = with_reference_removed(text)
-    said = plain.statement or plain.condition
-    if unnamed == text or (
-        plain.type in (ReactionType.REFINE, ReactionType.REINFORCE)
-        and said not in unnamed
-        and not reference.memory_id
-        and not _literally(unnamed).rejects
-    ):
+    if unnamed == text:
         return plain
-    reading = _literally(unnamed)
+    reading, said = _literally(unnamed), plain.statement or plain.condition
+    has_a_claim = plain.type in (ReactionType.REFINE, ReactionType.REINFORCE)
+    if has_a_claim and said not in unnamed and not (reference.memory_id or reading.rejects):
+        return plain
     if reading.type is ReactionType.NONE and taken_apart(unnamed).body:
         return reading
     return replace(reading, reference=reference)
@@ -148,9 +146,8 @@ def _verdict(verdict: Verdict, doubted: bool = False) -> Reading:
         return Reading(unclear=True)
     if verdict.no:
         return Reading(ReactionType.DISAGREE, doubted, explicit=verdict.explicit, retires=verdict.outdated)
-    return (
-        Reading(ReactionType.AGREE, explicit=verdict.explicit) if verdict.yes and not doubted else Reading()
-    )
+    agrees = verdict.yes and not doubted
+    return Reading(ReactionType.AGREE, explicit=verdict.explicit) if agrees else Reading()
 
 
 def _order(utterance: Utterance) -> Reading | None:
@@ -158,7 +155,7 @@ def _order(utterance: Utterance) -> Reading | None:
     told = statements.without_asides(body)
     if utterance.asks and told == body and not _POLITE_QUESTION.match(body):
         return None
-    if orders.is_order_to_undo(first_and_rest(told)[0]):
+    if orders.UNDO.fullmatch(first_and_rest(told)[0]):
         return Reading(undoes=True)
     if (said := orders.order_to_remember(told)) is not None:
         return Reading(ReactionType.REINFORCE, statement=said, unclear=not said and utterance.opening.no)
@@ -171,20 +168,15 @@ def _order(utterance: Utterance) -> Reading | None:
     if order is None:
         return None
     remarks = [part for part, it in zip((first, *others), found, strict=True) if it is None]
-    if found[0] and remarks and statements.is_habit(remarks[0]) and not order.topic:
+    if found[0] and remarks and statements.HABIT.match(remarks[0]) and not order.topic:
         return Reading(ReactionType.REFINE, statement=body[body.index(remarks[0]) :], rejects=True)
     # After other words, "that" may be something in them; and what follows may take the order back.
-    strays = bool(remarks) and (order.offhand or not found[0] or not all(map(_gives_a_reason, remarks)))
+    strays = bool(remarks) and (order.offhand or not found[0] or not all(map(_REASON.match, remarks)))
     around = utterance.opening | utterance.closing
     takes_it_back = around.hedged or utterance.closing.correcting or (around.yes and around.explicit)
     takes_it_back |= utterance.closing.no and not utterance.closing.explicit
     unclear = order.unclear or strays or takes_it_back
     return Reading(ReactionType.FORGET, unclear, topic=order.topic, restorable=order.restorable)
-
-
-def _gives_a_reason(remark: str) -> bool:
-    reason = r"(?i)(?:it|that|this)(?:'s| is| was)\b|i (?:shouldn'?t|didn'?t|don'?t want)|[这那]是|我不[想该]"
-    return re.match(reason, remark) is not None
 
 
 def _retirement(utterance: Utterance) -> Reading | None:
@@ -199,11 +191,8 @@ def _retirement(utterance: Utterance) -> Reading | None:
     topic = retired if keywords(retired) else ""
     if rest and statements.is_statement(rest):
         return Reading(ReactionType.REFINE, statement=rest, topic=topic, rejects=True)
-    unclear = (
-        utterance.opening.hedged
-        or bool(rest)
-        or bool(re.search(r"(?i)\b(?:want|need|like)\b", first) and not topic)
-    )
+    declines = re.search(r"(?i)\b(?:want|need|like)\b", first) and not topic
+    unclear = bool(utterance.opening.hedged or rest or declines or statements.UNSURE.search(first))
     return Reading(ReactionType.DISAGREE, unclear, topic=topic, explicit=True, retires=True)
 
 
@@ -215,7 +204,9 @@ def _condition(utterance: Utterance, text: str) -> Reading | None:
     condition = statements.condition_in(body, agreed)
     if not condition or utterance.asks or _EXCEPTION.match(body):
         return None
-    return Reading(ReactionType.REFINE, unclear=opening.hedged, condition=condition, rejects=True)
+    # "Only for 2 people" limits an order, and "no, only…" may as well.
+    unclear = opening.hedged or (not opening.explicit and (opening.no or bool(_COUNT.search(condition))))
+    return Reading(ReactionType.REFINE, unclear, condition=condition, rejects=True)
 
 
 def _judgement(utterance: Utterance) -> Reading | None:
@@ -245,15 +236,15 @@ def _correction(utterance: Utterance) -> Reading | None:
     marked = rejects or opening.correcting or closing.correcting or bool(markers or mends)
     contrast = statements.contrast_in(body) or _denial_then_statement(body)
     said = contrast.new if contrast else body
-    is_fragment = len(keywords(said)) in (1, 2) and len(said.split()) <= 3 and not statements.is_passing(said)
-    qualifies = opening.partly and len(keywords(said)) > 1 and not statements.is_passing(said)
-    if not (statements.is_statement(said) or qualifies or (is_fragment and (marked or contrast))):
+    words = 0 if statements.PASSING.match(said) else len(keywords(said))
+    is_value = words in (1, 2) and len(said.split()) <= 3 and (marked or contrast)
+    if not (statements.is_statement(said) or is_value or (opening.partly and words > 1)):
         return None
-    if not (marked or contrast or (_HAS_CHANGED.search(body) and statements.is_habit(body))):
+    if not (marked or contrast or (_HAS_CHANGED.search(body) and statements.HABIT.match(body))):
         return None
     return Reading(
         ReactionType.REFINE,
-        unclear=opening.hedged or closing.hedged or statements.is_unsure(body),
+        unclear=opening.hedged or closing.hedged or bool(statements.UNSURE.search(body)),
         statement=said,
         replaces=contrast.old if contrast else "",
         rejects=rejects,

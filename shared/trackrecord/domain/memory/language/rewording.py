@@ -33,6 +33,7 @@ _PEOPLE = [
 _SLOT = pattern(rf"( (?:on|in|at|with|to|for|from|by|when|before|after|because) |(?<=[a-z])(?= ?[{HAN}]))")
 _PREPOSITION = pattern(r"^(?:on|in|at|with|to) |^[用在]")
 _JOINT = pattern(r"(,? and |[,;] |\. |[，；。]|并且|而且)")
+_POINTS = pattern(r"(?:the|an?|it|that|this|them|my|your)\b")
 _ADDS = pattern(r"\b(?:also|as well|sometimes)\b|\btoo$|也|还(?!是)|有时")
 
 
@@ -45,6 +46,8 @@ def corrected(claim: str, reading: Reading) -> str | None:
     if not _ADDS.search(said):
         if reading.replaces and (swapped := _swapped(claim, reading.replaces, said)):
             return swapped
+        if is_negative(said) and is_negative(claim):
+            return None  # "no, I don't eat fish" says nothing against "doesn't eat meat"
         if is_negative(said) == (is_negative(claim) and not value):
             new = _of_the_same_kind(claim, value or said)
         if not (new or value):
@@ -61,7 +64,9 @@ def as_dictated(claim: str, reading: Reading) -> str | None:
         extends = reading.keeps_the_rest or _ADDS.search(reading.statement)
         return _extended(claim, reading) if extends else reading.statement
     slots = list(_slots(claim).values())
-    fits = len(slots) == 1 and len(f"{slots[0]} {value}".split()) <= 4 and not _JOINT.search(claim)
+    fits = (
+        len(slots) == 1 and max(len(slots[0].split()), len(value.split())) <= 2 and not _JOINT.search(claim)
+    )
     return _swapped(claim, slots[0], reading.statement) if fits and not is_negative(value) else None
 
 
@@ -124,7 +129,8 @@ def _restated(claim: str, said: str) -> str | None:
         loses_words = len(keywords(old[lead])) > len(keywords(new[lead])) + (not is_chinese(old[lead]))
         # A person is many things at once: "I'm at work" says nothing against "is a developer".
         is_a_state = lead == "" and _IS.search(part) and (len(old) > 1 or not keywords(_subject(part)))
-        if old[lead] != new[lead] and (is_a_state or loses_words or (all(kinds) and kinds[0] != kinds[1])):
+        is_unlike = (all(kinds) and kinds[0] != kinds[1]) or (kinds[0] and _POINTS.match(new[lead]))
+        if old[lead] != new[lead] and (is_a_state or loses_words or is_unlike):
             return None
         part = new[lead].join(part.rsplit(old[lead], 1))
     is_whole = old.keys() <= new.keys()

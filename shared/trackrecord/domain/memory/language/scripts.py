@@ -9,7 +9,7 @@ _PAIRS = """
     適适 針针 樣样 麼么 棄弃 廢废 規规 則则 確确 準准 認认 贊赞 讚赞 屬属 誤误 亂乱 變变 曆历 並并 當当 絕绝
     無无 問问 題题 係系 際际 糾纠 體体 盡尽 許许 難难 壓压 來来 顯显 講讲 幹干 覺觉 謝谢 還还 會会 總总 與与
     嗎吗 裡里 裏里 兒儿 幾几 後后 煩烦 讓让 餓饿 萬万 務务 話话 內内 錄录 著着 買买 帶带 藥药 開开 諷讽 頭头
-    厲厉 兩两 吶呐 額额 黃黄
+    厲厉 兩两 吶呐 額额 黃黄 銷销 聽听 擔担 氣气 見见
 """
 _TO_SIMPLIFIED = {ord(pair[0]): pair[1] for pair in _PAIRS.split()}
 _TRADITIONAL = {
@@ -25,11 +25,7 @@ def simplified(text: str) -> str:
 
 def pattern(source: str) -> re.Pattern[str]:
     """Matches in either case and either script."""
-    return re.compile(in_both_scripts(source), re.IGNORECASE)
-
-
-def in_both_scripts(source: str) -> str:
-    return _CLASS_OR_CHARACTER.sub(lambda match: _widened(match[0]), source)
+    return re.compile(_CLASS_OR_CHARACTER.sub(lambda match: _widened(match[0]), source), re.IGNORECASE)
 
 
 def _widened(piece: str) -> str:

@@ -15,15 +15,12 @@ HABITS = (
 )
 _REQUEST = pattern(
     r"(?:please|let'?s|let me|can|could|would|tell|show|give|book|set|play|call|send|find|make|get|add|put"
-    r"|help"
     r"|open|turn|check|order|remind|cancel|stop|try|just|go|take|write|read|change|look|search|fix|don'?t|do"
-    r"|i (?:need|want|would like|have to|wanna)|i'd like)\b|请|請|帮|幫|给我|給我|麻烦|让我|先|别|不用"
-    r"|不要|我[想要]"
+    r"|help|i (?:need|want|would like|have to|wanna)|i'd like)\b|请|帮|给我|麻烦|让我|先|别|不[用要]|我[想要]"
 )
 # Talk about this moment or this exchange, which is nothing to remember.
-_PASSING = pattern(
-    rf"(?:i|we)(?:'ll|'d| will| would| can| could| should| think| guess| mean| see| was| were| did"
-    rf"| didn'?t)\b"
+PASSING = pattern(
+    rf"(?:i|we)(?:'ll|'d| (?:will|would|can|could|should|think|guess|mean|see|was|were|did(?:n'?t)?))\b"
     rf"|(?:i|we)(?:'m|'re| am| are) {_ADVERBS}"
     rf"(?:not )?(?!using|living|based|working (?:at|for))\w{{2,20}}ing\b"
     rf"|(?:\w{{1,20}} ){{0,3}}?\w{{1,20}}(?:'s|'m|'re| is| am| are| was) {_ADVERBS}"
@@ -37,29 +34,28 @@ _PASSING = pattern(
     r"|知道|不知道|不想|不太|今天|刚|饿|累)"
     rf"|[{HAN}]{{0,8}}(?:挺|还不错|很好|还好|还行)"
 )
-_UNSURE = pattern(
+UNSURE = pattern(
     r"\b(?:maybe|perhaps|possibly|probably|might|not sure|i guess)\b|可能|也许|大概|好像|或许|不确定"
 )
 _POINTS_BACK = pattern(
     r"(?:(?:it|that|they)(?:'?s|'re| is| are| was| should be| has to be| must be)|should be|make (?:it|that))"
     r" (?:actually |really |now )?|[这那它]?(?:其实|现在|已经)?"
-    r"(?:应该是|應該是|应该用|应为|而是|是|改成了?|改为|换成了?) ?"
+    r"(?:应该是|应该用|应为|而是|是|改成了?|改为|换成了?) ?"
 )
-_HABIT = pattern(
+HABIT = pattern(
     rf"(?:i|we|they|he|she) {_ADVERBS}(?:(?:do|does)(?: not|n'?t) )?(?:{HABITS})"
     rf"(?:e?s)?\b (?!to (?:know|see|go))"
     rf"|(?:i|we|they)(?:'ve| have)? {_ADVERBS}(?:switched|moved|migrated|changed|upgraded) (?:\w+ )?to\b"
     r"|(?:always|never|only|use|prefer) (?!mind)\w"
-    r"|(?:我们|我們|咱们|我|他|她|团队|公司|项目)?[^，。]{0,8}?(?:用|喜欢|喜歡|偏好|习惯|住|每|改成|换成|叫)."
+    r"|(?:我们|咱们|我|他|她|团队|公司|项目)?[^，。]{0,8}?(?:用|喜欢|偏好|习惯|住|每|改成|换成|叫)."
 )
 _CLAUSE = pattern(
     r"(?:i|we|they|he|she)(?:'m|'re|'s| am| are| is| have| has) \S|(?:we|they|he|she) \w{2,20} \S"
     rf"|(?!(?:i|you|there|it|that|this)\b)(?:\S{{1,40}} ){{1,6}}?{_ADVERBS}"
     rf"(?:is|are|isn'?t|aren'?t|has|should|must|needs|moved|(?:{HABITS})(?:e?s)?) \S"
     r"|(?:my|our|the) \w{1,20}'s \S"
-    r"|(?:我们|我們|咱们|我的)..|[^，。]{1,20}?(?:是|在|应该|必须|需要|(?<=..)要(?=..)|改到|改为|改在|放|对.{1,8}过敏|不吃)."
-    rf"|[^，。]{{0,12}}(?:周|星期)[一二三四五六日天末]..|[^，。]{{1,12}}\d"
-    rf"{{1,2}} ?点"
+    r"|(?:我们|咱们|我的)..|[^，。]{1,20}?(?:是|在|应该|必须|需要|(?<=..)要(?=..)|改到|改为|改在|放|对.{1,8}过(?=敏)|不吃)."
+    rf"|[^，。]{{0,12}}(?:周|星期)[一二三四五六日天末]..|[^，。]{{1,12}}\d{{1,2}} ?点"
 )
 _NOT_THIS_BUT_THAT = pattern(
     r"(?:(?:it|that)(?:'?s not| is not| isn'?t)|not) (?P<old>[^,;]{1,80}?)"
@@ -92,9 +88,9 @@ _ASIDE = pattern(
 )
 _LIMITS = pattern(r"(?:only|just|not|except|unless|as long as)\b")
 _CHINESE_CONDITION = pattern(
-    r"(?:[这那][个条]?)?((?:[只仅僅](?:适用|適用|限|针对|有(?![我你他她])|在|对|對)|除了|除非|不适用于"
+    r"(?:[这那][个条]?)?((?:[只仅](?:适用|限|针对|有(?![我你他她])|在|对)|除了|除非|不适用于"
     r"|不包括).+"
-    r"|.{1,30}?(?:是对的|是對的|是的|是这样|没错|成立|适用|可以|对)的?[，,； ].{1,30}?"
+    r"|.{1,30}?(?:是对的|是的|是这样|没错|成立|适用|可以|对)的?[，,； ].{1,30}?"
     r"(?:不是|不对|不行|不适用|不成立|不一样|除外|不是这样)的?"
     r"|(?:对|在).{1,30}?(?:是对的|是这样的?|才对|成立|适用)|.{1,30}除外)"
 )
@@ -107,11 +103,11 @@ _RETIRED = pattern(
     r"(?:away|on) from)"
     r" (?P<c>[^,;]{1,80}?)(?: (?:\w{1,9} ){1,3}ago| last \w{1,9})?)"
     r"|(?P<d>[^,;]{1,60}?) (?:is|are) no longer (?:used|in use|needed|required)"
-    r"|(?:我们|我們|咱们|我|团队)?(?:现在|現在|已经|已經|早就|早已|以后|都|也){0,3}"
-    r"(?:不再(?P<e>[^，。]{1,30}?)了?|(?:(?<=[们們经經在就已])不(?![是对知想要行太去])"
-    r"|不(?=[用吃喝住]..))(?P<f>[^，。]{1,30}?)了|(?:停用|弃用|放弃)了?(?P<g>[^，。]{1,30}?)了?)"
+    r"|(?:我们|咱们|我|团队)?(?:现在|已经|早就|早已|以后|都|也){0,3}"
+    r"(?:不再(?P<e>[^，。]{1,30}?)了?|(?:(?<=[们经在就已])不(?![是对知想要行太去])"
+    r"|不(?=[吃喝住]..))(?P<f>[^，。]{1,30}?)了|(?:停用|弃用|放弃)了?(?P<g>[^，。]{1,30}?)了?)"
 )
-_NEEDLESS = pattern(r"([^，。]{0,30}?)(?:不再?(?:需要|用)|用不[着到上])([^，。]{0,30}?)[了啦]")
+_NEEDLESS = pattern(r"([^，。不]{0,30}?)(?:不再?(?:需要|用)(?!担心|客气)|用不[着到上])([^，。]{0,30}?)[了啦]")
 _PRO_VERB = pattern(
     r"\b(?:doing|do|follow(?:ing)?|work|way|like|practice|rule|approach)\b|[做干搞]|规[则定]|以后"
 )
@@ -131,33 +127,17 @@ def without_asides(text: str) -> str:
     return _ASIDE.split(text, maxsplit=1)[0]
 
 
-def is_unsure(text: str) -> bool:
-    return _UNSURE.search(text) is not None
-
-
-def is_passing(text: str) -> bool:
-    return _PASSING.match(text) is not None
-
-
 def pointed_value(text: str) -> str:
     """The X of "it's X", which says nothing without the memory that it points back to."""
-    match = _POINTS_BACK.match(text)
-    return (
-        re.sub(r"(?i) (?:now|these days)$|(?<=.) ?(?:[了啊]|才[对對])$", "", text[match.end() :])
-        if match
-        else ""
-    )
-
-
-def is_habit(text: str) -> bool:
-    return _HABIT.match(text) is not None
+    value = text[match.end() :] if (match := _POINTS_BACK.match(text)) else ""
+    return re.sub(r"(?i) (?:now|these days)$|(?<=.) ?(?:[了啊]|才[对對])$", "", value)
 
 
 def is_statement(text: str) -> bool:
     """Says how things are, in a way that could be remembered."""
-    if is_request(text) or is_passing(text):
+    if is_request(text) or PASSING.match(text):
         return False
-    return bool(pointed_value(text) or is_habit(text) or _CLAUSE.match(text))
+    return bool(pointed_value(text) or HABIT.match(text) or _CLAUSE.match(text))
 
 
 def contrast_in(text: str) -> Contrast | None:
@@ -185,19 +165,16 @@ def condition_in(text: str, agreed: bool) -> str | None:
     if match["affirmed"]:
         is_limited = _LIMITS.search(scope) or re.search(r"(?i)\b(?:wrong|false)\b|n't", scope)
         return scope if is_limited or not re.match(r"(?i)(?:on|at|in|with|for me)\b", scope) else None
-    return (
-        scope if _LIMITS.match(scope) and (agreed or scope.lower().startswith(("only", "except"))) else None
-    )
+    return scope if _LIMITS.match(scope) and (agreed or re.match("(?i)only|except", scope)) else None
+
+
+def needless_in(clause: str) -> str | None:
+    """The X of 不需要X了, 不用X了 or X用不着了. With no X, these only decline an offer."""
+    named = " ".join(match.groups()) if (match := _NEEDLESS.fullmatch(clause)) else ""
+    return _PRO_VERB.sub(" ", named) if keywords(named) or re.search("[这這那]", named) else None
 
 
 def retired_in(clause: str) -> str | None:
     """What is no longer done: empty for "that", and None if the clause retires nothing."""
     match = _RETIRED.fullmatch(clause)
     return _PRO_VERB.sub(" ", match[match.lastindex or 0]) if match else None
-
-
-def needless_in(clause: str) -> str | None:
-    """The X of 不需要X了, 不用X了 or X用不着了. With no X, these only decline an offer."""
-    match = _NEEDLESS.fullmatch(clause)
-    named = f"{match[1]} {match[2]}" if match else ""
-    return _PRO_VERB.sub(" ", named) if keywords(named) or re.search("[这這那]", named) else None

@@ -141,10 +141,6 @@ def weighed(phrases: Iterable[Tag]) -> Verdict:
         verdict |= Verdict(no=denies, explicit=denies and retired)
     elif Tag.GOOD in tags or Tag.POLITE in tags:
         verdict |= Verdict(yes=Tag.GOOD in tags and Tag.WISH not in tags, pleased=True)
-    elif verdict == Verdict() and _only_affirms(tags):
+    elif verdict == Verdict() and Tag.WISH not in tags and any(tag in _STANDS_ALONE for tag in tags):
         verdict = _EMPHATIC
     return verdict | Verdict(outdated=retired and verdict.no, hedged=verdict.partly and Tag.SURE in tags)
-
-
-def _only_affirms(tags: list[Tag]) -> bool:
-    return Tag.WISH not in tags and any(tag in _STANDS_ALONE for tag in tags)

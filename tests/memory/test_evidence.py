@@ -1,0 +1,173 @@
+"""A reaction acts only on evidence that it is about the memory. Every case was written by a model."""
+
+import pytest
+
+from tests.memory.test_language import CHANGES, FRIDAY, NPM, each, memory, with_outcome
+
+DEPLOYS = "Deploys go to us-east-1 with Terraform and need two approvals"
+
+
+@each("""
+    no thanks | No, thank you. | that will be all | No, that's everything I wanted. | no, that'll do it
+    Nope, I'm all set | no, not right now | Not any more, thanks a lot | no, goodbye | yes, that's all, thanks
+    never mind, thanks | No, that's it for today | 不用了 | 不需要了 | 没有了，谢谢 | 不，就这些 | 不了，再见
+""")
+def test_a_closing_never_acts(text):
+    assert with_outcome(text, NPM).operation == "none"
+
+
+@pytest.mark.parametrize("claim", [NPM, FRIDAY, "The user lives in Berlin", "Indent with 2 spaces"])
+@each("""
+    No, make it for 6 guests. | no, it's the blue line | No, that is too far away | no, three tickets
+    no, we use the side entrance | no, we use it daily | No, only for 2 people | yes, but only for one night
+    yes, but I'd like a window seat | no, my brother lives in Oslo | no, not Rome, Milan | 不，是四个人
+""")
+def test_a_correction_of_something_else_changes_no_claim(claim, text):
+    assert with_outcome(text, claim).operation not in CHANGES
+
+
+@pytest.mark.parametrize(
+    ("text", "claim"),
+    [
+        ("actually it's ap-south-1", DEPLOYS.replace("us-east-1", "ap-south-1")),
+        ("no, three approvals", DEPLOYS.replace("two", "three")),
+        ("not Terraform, Pulumi", DEPLOYS.replace("Terraform", "Pulumi")),
+        ("actually it's Pulumi", None),
+        ("no, we don't use Terraform", None),
+    ],
+)
+def test_a_correction_keeps_the_rest_of_the_claim_or_asks(text, claim):
+    decision = with_outcome(text, DEPLOYS)
+    assert (decision.operation, decision.claim) == ("revise" if claim else "clarify", claim)
+
+
+@pytest.mark.parametrize(
+    ("claim", "text", "added"),
+    [
+        ("The user is allergic to nuts", "No, I'm allergic to eggs too", "eggs"),
+        ("The user speaks French", "no, I also speak Dutch", "Dutch"),
+        ("用户对花生过敏", "不，我对海鲜也过敏", "海鲜"),
+    ],
+)
+def test_an_addition_keeps_both(claim, text, added):
+    new = with_outcome(text, claim).claim
+    assert new.startswith(claim)
+    assert added in new
+
+
+@pytest.mark.parametrize(
+    ("claim", "text"),
+    [
+        ("The user does not drive", "No, I don't"),
+        ("The user does not drive", "no, not at all"),
+        ("The user does not eat meat", "no, I don't eat fish"),
+        ("We never merge without review", "No, never"),
+        ("We never merge without review", "no, we don't"),
+        ("用户不吃肉", "不，从不"),
+    ],
+)
+def test_a_no_that_may_bear_out_a_negative_claim_gets_a_question(claim, text):
+    assert with_outcome(text, claim).operation == "clarify"
+
+
+@each("yes to the first, but I live in Graz | the first is right, but I live in Graz | no, I live in Graz")
+def test_a_correction_is_not_added_to_the_memory_that_was_confirmed(text):
+    decision = with_outcome(text, "The user is vegan", "The user lives in Vienna")
+    assert decision.operation == "clarify" or decision.target == memory("The user lives in Vienna")
+
+
+@each("不是不需要npm了 | 可能不需要npm了 | 不用担心npm了 | 不需要npm了吗？ | 不需要发票了")
+def test_what_only_sounds_like_retiring_a_rule_deletes_nothing(text):
+    assert with_outcome(text, NPM).operation not in CHANGES
+
+
+@pytest.mark.parametrize(
+    ("claim", "asked"),
+    [
+        (NPM, "Shall I book the table?"),
+        (NPM, "Shall I run npm install?"),
+        (NPM, "Since the team uses npm, I added a lock file. Anything else?"),
+        (FRIDAY, "Is Friday OK?"),
+        (FRIDAY, "Your flight leaves on Friday at noon."),
+        ("The user is vegetarian", "Do you want a vegetarian restaurant?"),
+        ("用户住在北京", "要订去北京的机票吗？"),
+    ],
+)
+@each("yes | no | that's wrong | never mind | 不对")
+def test_an_answer_to_another_question_does_nothing(claim, asked, text):
+    assert with_outcome(text, claim, asked=asked).operation == "none"
+
+
+@pytest.mark.parametrize(
+    ("claim", "asked"),
+    [
+        (NPM, "You use npm, right?"),
+        (NPM, "No problem. I remember that the team uses npm for packages. Is that still right?"),
+        (NPM, "I'll use npm as usual."),
+        ("The team uses npm for package management", "Is it still npm?"),
+        ("The user is vegetarian", "I recall you're vegetarian. Correct?"),
+        ("The user does not eat meat", "Just to check, is this still right: “The user does not eat meat”?"),
+        ("团队使用npm", "你们还在用npm吗？"),
+    ],
+)
+def test_an_answer_to_a_question_about_the_memory_acts(claim, asked):
+    assert [with_outcome(it, claim, asked=asked).operation for it in ("yes", "no")] == ["promote", "delete"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "asked"),
+    [
+        (NPM, "Have you stopped using npm?"),
+        (NPM, "Do you use pnpm rather than npm?"),
+        ("The user does not eat meat", "Do you eat meat?"),
+        ("We deploy with Terraform on Fridays", "Do you deploy with Terraform on Mondays?"),
+    ],
+)
+@each("yes | no")
+def test_an_answer_to_a_question_that_turns_the_claim_gets_a_question(claim, asked, text):
+    assert with_outcome(text, claim, asked=asked).operation == "clarify"
+
+
+def test_the_question_picks_among_several_memories():
+    assert with_outcome("no", NPM, FRIDAY, asked="Do you still deploy on Fridays?").target == memory(FRIDAY)
+
+
+def test_a_correction_may_be_to_any_part_of_the_last_message():
+    asked = "Since the team uses npm, I added a lock file. Anything else?"
+    assert with_outcome("no, we use pnpm", NPM, asked=asked).claim == "we use pnpm"
+    assert with_outcome("no, we use Stripe", NPM, asked="Do you take PayPal?").operation == "none"
+
+
+@pytest.mark.parametrize(
+    ("text", "standing"),
+    [
+        ("yes, we always use npm", ("canonical", 0.65)),
+        ("对，我们一直用 npm", ("canonical", 0.65)),
+        ("yes, npm is slow", ("provisional_consensus", 0.65)),
+        ("Good", ("provisional_consensus", 0.65)),
+        ("that sounds great", ("provisional_consensus", 0.65)),
+        ("not npm, pnpm", ("local_hypothesis", 0.9)),
+        ("不是 npm，是 pnpm", ("local_hypothesis", 0.9)),
+        ("actually it's pnpm", ("local_hypothesis", 0.7)),
+    ],
+)
+def test_an_explicit_answer_counts_for_more(agent, npm, text, standing):
+    changed = agent.react("chat", text).memory
+    assert (changed.status, changed.confidence) == standing
+
+
+def test_confirming_one_part_of_a_claim_is_a_bare_agreement():
+    decision = with_outcome("yes, we use Terraform", DEPLOYS)
+    assert (decision.operation, decision.explicit) == ("promote", False)
+
+
+def test_a_remark_is_not_taken_for_a_value_even_when_it_is_repeated(agent, npm):
+    assert [agent.react("chat", "No, make it for 6 guests").operation for _ in range(2)] == ["clarify"] * 2
+
+
+@pytest.mark.parametrize(
+    ("first", "answer", "operation"),
+    [("not quite", "Deno", "revise"), ("yeah right", "no", "delete"), ("delete it", "forget that", "delete")],
+)
+def test_the_services_own_question_is_about_the_memory(agent, npm, first, answer, operation):
+    assert agent.react("chat", answer, asked=agent.react("chat", first).reply).operation == operation

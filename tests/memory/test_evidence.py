@@ -70,6 +70,11 @@ def test_a_no_that_may_bear_out_a_negative_claim_gets_a_question(claim, text):
     assert with_outcome(text, claim).operation == "clarify"
 
 
+def test_a_version_does_not_pass_to_another_product():
+    claims = [with_outcome(f"no, it's {it}", "We run Postgres 14").claim for it in ("MySQL", "MySQL 8", "16")]
+    assert claims == [None, "We run MySQL 8", "We run Postgres 16"]
+
+
 @each("yes to the first, but I live in Graz | the first is right, but I live in Graz | no, I live in Graz")
 def test_a_correction_is_not_added_to_the_memory_that_was_confirmed(text):
     decision = with_outcome(text, "The user is vegan", "The user lives in Vienna")
@@ -154,6 +159,11 @@ def test_a_correction_may_be_to_any_part_of_the_last_message():
 def test_an_explicit_answer_counts_for_more(agent, npm, text, standing):
     changed = agent.react("chat", text).memory
     assert (changed.status, changed.confidence) == standing
+
+
+@each("ok, show me the weather | great, I don't buy it | sure, we use yarn | good, but it's slow")
+def test_a_yes_that_is_faint_or_taken_back_confirms_nothing(text):
+    assert with_outcome(text, NPM).operation in ("none", "clarify")
 
 
 def test_confirming_one_part_of_a_claim_is_a_bare_agreement():

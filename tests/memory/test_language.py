@@ -40,7 +40,8 @@ def each(texts):
     that sounds about right to me | yes 👍 | 100% | yeah that's still the case | yes, good
     that's right, well done | Yes, that's exactly how we do it | I'd say so | no doubt about it | 没错
     对 | 对的 | 对对对 | 是的 | 嗯嗯 | 就是这样 | 你说得对 | 完全正确 | 沒錯 | 确实如此 | 你没记错
-    一点没错 | 对，我们用npm
+    一点没错 | 对，我们用npm | Sure. Where is the lock file? | that's fine, what next? | that suits me
+    that's correct and what comes next | yes, isn't it slow? | that's great, thanks a lot | 听起来不错
 """)
 def test_agreement_promotes(text):
     decision = with_outcome(text, NPM)
@@ -72,6 +73,7 @@ def test_disagreement_deletes_and_can_be_undone(text):
     我们不再这样做了 | 我们已经不这么做了 | 这个已经过时了 | 我们现在不用npm了 | 我们不用 npm 了
     那条规则已经作废了 | 我们不用这个了 | 我们不用npm了，改用pnpm | 不需要npm了 | npm用不着了
     不需要用 npm 了，现在都用 bun | 不用npm了 | 现在都用pnpm，npm用不着了 | 這個不需要了
+    不用再这么做了
 """)
 def test_retiring_a_rule_records_a_changed_workflow(text):
     decision = with_outcome(text, NPM)

@@ -32,8 +32,8 @@ _QUESTION = pattern(
     r"|哪[里个儿些天]|几点|[周期]几"
 )
 # Where a new clause begins although no comma says so: "no we use pnpm".
-_OPENERS = "we i it they he she my our the that use only except forget remember 我 他 她 咱 是 应 用 只 忘 改"
-_BEGINS_A_CLAUSE = frozenset(_OPENERS.split())
+_OPENERS = "we i it they he she my our the that use only except forget remember and what how where "
+_BEGINS_A_CLAUSE = frozenset([*_OPENERS.split(), *"我他她咱是应用只忘改"])
 _ENDS_A_VERDICT = (Tag.YES, Tag.NO, Tag.TRUE, Tag.FALSE, Tag.CORRECTING)
 
 

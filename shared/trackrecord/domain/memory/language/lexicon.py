@@ -47,7 +47,7 @@ _ENTRIES = {
         that works, could not agree more, can not agree more, can not argue with that, well remembered,
         nothing wrong, good memory, remember correctly, remember right, how we do things, work like that,
         work that way, works for me, 对, 正确, 准, 没毛病, 准确, 同意, 赞同, 认同, 确认, 属实, 成立, 适用,
-        事实, 有道理, 正是, 正解""",
+        事实, 有道理, 正是, 正解, what i need, what i asked for, works too, works out""",
     Tag.FALSE: """
         false, falsehood, wrong, incorrect, incorrectly, inaccurate, untrue, invalid, erroneous, mistaken,
         disagree, nonsense, rubbish, bullshit, bs, bogus, baloney, no such thing, a lie, lies, an error,
@@ -83,8 +83,8 @@ _ENTRIES = {
     Tag.WISH: """
         can, want, need, terrible, awful, bad, possible, rather, prefer, work, have, now, 要, 想, 用, 能""",
     Tag.GOOD: """
-        like, love, good, great, awesome, fine, nice, cool, wonderful, excellent, fantastic, terrific,
-        lovely, ideal, works, will work, would work, should work, 棒""",
+        like, love, good, great, awesome, fine, nice, cool, wonderful, excellent, fantastic, terrific, 棒,
+        lovely, ideal, works, will work, would work, should work, will do, suits, acceptable, perfectly""",
     Tag.POLITE: "no problem, no problems, not a problem, no worries, no rush, no need, not bad, "
     "good question, 没问题, 没关系, 没事",
     Tag.CORRECTING: """
@@ -107,7 +107,7 @@ _ENTRIES = {
         这, 那, 个, 条, 它, 你, 您, 我, 我们, 的, 了, 得, 啊, 呀, 哦, 噢, 啦, 哈, 嘛, 呃, 额, 哎, 喔, 呐,
         就, 都, 也, 很, 太, 挺, 真, 非常, 十分, 根本, 压根, 从来, 呢, 明显, 一点, 一下, 并, 才, 还, 说, 讲,
         记, 记得, 搞, 弄, 理解, 过, 做, 干, 这么, 这回事, 回事, 说法, 信息, 记忆, 规则, 规定, 意思, 觉得,
-        认为, 已经, 早就, 现在, 应该, 谢谢, 抱歉, 对不起, 不好意思, 对了, 听起来, 看起来""",
+        认为, 已经, 早就, 现在, 应该, 谢谢, 抱歉, 对不起, 不好意思, 对了, 听起来, 看起来, a lot""",
 }
 
 ENTRIES = {entry.strip(): tag for tag, entries in _ENTRIES.items() for entry in entries.split(",")}

@@ -223,8 +223,7 @@ def _judgement(utterance: Utterance) -> Reading | None:
 
 
 def _correction(utterance: Utterance) -> Reading | None:
-    opening, closing = utterance.opening, utterance.closing
-    told = statements.without_asides(utterance.body)
+    opening, closing, told = utterance.opening, utterance.closing, statements.without_asides(utterance.body)
     body, excepts = _EXCEPTION.subn("", told, count=1)
     body, markers = _INNER_MARKER.subn(lambda match: match[1] or match[2] or "", body)
     if mends := _MENDS.match(body):
@@ -233,7 +232,7 @@ def _correction(utterance: Utterance) -> Reading | None:
         return None
     keeps_the_rest = opening.partly or (opening.yes and (utterance.contrasts or bool(excepts)))
     rejects = opening.no or keeps_the_rest or (closing.no and closing.explicit)
-    marked = rejects or opening.correcting or closing.correcting or bool(markers or mends)
+    marked = rejects or (opening | closing).correcting or bool(markers or (mends and not opening.yes))
     contrast = statements.contrast_in(body) or _denial_then_statement(body)
     said = contrast.new if contrast else body
     words = 0 if statements.PASSING.match(said) else len(keywords(said))
@@ -262,7 +261,8 @@ def _denial_then_statement(body: str) -> statements.Contrast | None:
 def _verdict_with_remarks(utterance: Utterance, text: str) -> Reading:
     """Next to talk of something else, an "ok" or a bare no may answer anything."""
     opening, closing, body = utterance.opening, utterance.closing, utterance.body
-    says_yes = bool(_PLAIN_YES.match(text)) and not is_negative(body)
+    is_warm = _PLAIN_YES.match(text) or (opening.yes and (opening.pleased or opening.emphatic))
+    says_yes = bool(is_warm) and (is_question(body) or not is_negative(body))
     reading = _verdict(opening | closing | Verdict(yes=says_yes))
     if reading.type is ReactionType.NONE and not reading.unclear:
         return reading

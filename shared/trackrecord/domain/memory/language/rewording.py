@@ -104,7 +104,8 @@ def _of_the_same_kind(claim: str, said: str) -> str | None:
     new = claim
     for kind in _KINDS:
         values, old = list(kind.finditer(said)), list(kind.finditer(new))
-        if values and len(old) == 1:
+        has_version = old and re.match(r" \d[\d.]*(?: |$)", new[old[0].end() :])  # as in "Postgres 14"
+        if values and len(old) == 1 and not (has_version and not re.search(r"\d", said)):
             new = new[: old[0].start()] + said[values[0].start() : values[-1].end()] + new[old[0].end() :]
             said = kind.sub(" ", said)
     return new if new != claim and keywords(said) <= keywords(new) else None
@@ -133,8 +134,7 @@ def _restated(claim: str, said: str) -> str | None:
         if old[lead] != new[lead] and (is_a_state or loses_words or is_unlike):
             return None
         part = new[lead].join(part.rsplit(old[lead], 1))
-    is_whole = old.keys() <= new.keys()
-    if part == parts[at] or not (is_whole or new.keys() <= old.keys()):
+    if part == parts[at] or not (old.keys() <= new.keys() or new.keys() <= old.keys()):
         return None
     return "".join([*parts[:at], part if new.keys() <= old.keys() else said, *parts[at + 1 :]])
 

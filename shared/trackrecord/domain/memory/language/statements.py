@@ -109,7 +109,7 @@ _RETIRED = pattern(
 )
 _NEEDLESS = pattern(r"([^，。不]{0,30}?)(?:不再?(?:需要|用)(?!担心|客气)|用不[着到上])([^，。]{0,30}?)[了啦]")
 _PRO_VERB = pattern(
-    r"\b(?:doing|do|follow(?:ing)?|work|way|like|practice|rule|approach)\b|[做干搞]|规[则定]|以后"
+    r"\b(?:doing|do|follow(?:ing)?|work|way|like|practice|rule|approach)\b|[做干搞再]|规[则定]|以后"
 )
 
 

@@ -118,7 +118,9 @@ def _rows(path: Path) -> list[_Utterance]:
     header = [name.strip().lower() for name in lines[0][1]] if lines else []
     columns = ("text", "intent") if "intent" in header else ("text", "label", "asked")
     if any(header.count(name) != 1 for name in columns):
-        raise CliError(f"{path} needs a header with the columns text and intent, or text, label and asked.")
+        raise CliError(
+            f"{path} needs a comma-separated header with text and intent, or text, label and asked."
+        )
     if len(lines) == 1:
         raise CliError(f"{path} has no rows below its header.")
     rows = []

@@ -29,7 +29,7 @@ class Provider:
         voice = self.voices.get(rater) or RaterTotals(rater=rater, domain="d", first_receipt=START)
         mention = JobRef((START - timedelta(days=days_ago)).timestamp(), "t")
         outcome = JobOutcome(mention, good, attested, cost=0.0 if good else cost)
-        self.record, self.voices[rater] = self.record.with_outcome(voice, outcome, 1, weight, START)
+        self.record, self.voices[rater] = self.record.with_outcomes(voice, [(outcome, START)], 1, weight)
         self.record = self.record.but(counts=self.record.counts.plus(JobCounts(jobs=1, completed=good), 1))
 
     @property

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.changes import coverage, fall, false_falls, replay
 from tests.reputation.team import START, TIMEOUT, done, history
-from trackrecord.domain.reputation.changes import CHANGE_AT, Bucket, _evidence_of_change, _may_differ
+from trackrecord.domain.reputation.changes import CHANGE_AT, Bucket, Outcomes, _evidence_of_change
 from trackrecord.domain.reputation.job_history import NO_JOBS, JobHistory
 from trackrecord.domain.reputation.job_totals import Observation
 
@@ -69,7 +69,7 @@ def test_the_quick_check_never_hides_a_change_and_spares_most_steady_stretches()
             Bucket(0, jobs, dice.randint(0, jobs), round(dice.uniform(0, jobs), 4))
             for jobs in (dice.randint(1, 60), dice.randint(1, 12))
         )
-        if not _may_differ(older, newer):
+        if not list(Outcomes(buckets=(older, newer))._splits(CHANGE_AT)):
             spared += 1
             assert _evidence_of_change(older, newer) < CHANGE_AT
     assert spared > 2000

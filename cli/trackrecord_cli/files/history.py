@@ -74,6 +74,10 @@ class History(Generic[Submission]):
         """Pairs of different ids that a person may have meant as one."""
         return self._spool.lookalikes()
 
+    def providers(self) -> list[str]:
+        """Those that the accepted rows name."""
+        return self._spool.providers()
+
     def has_name(self, name: str) -> bool:
         return self._spool.has_name(name)
 

@@ -1,6 +1,5 @@
 """Checking a history against the rules and the store, then recording it."""
 
-import gc
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,6 @@ from trackrecord_cli.files.spool import Entry
 
 # More rows share more writes, but take more memory and hold the database's lock for longer.
 ROWS_PER_STEP = 500
-_OBJECTS_PER_COLLECTION = 100_000
 
 
 class RowResult(Enum):
@@ -50,15 +48,12 @@ def check_history(
 def record_history(
     context: Context, kind: ImportKind[Submission], history: History[Submission], track: Tracker = untracked
 ) -> Counter[RowResult]:
-    # A step's objects all live until its commit. Looking for cycles among them took 7% of the time.
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     return _apply(context, kind.record, history, track, "Importing")
 
 
 def rescore(context: Context, history: History[Any]) -> None:
     """Totals can wait for the daily job; rankings can't."""
-    providers = dict.fromkeys(entry.submission.provider_agent for entry in history.entries())
-    refresh_after_import(context, history.entry_count(), providers)
+    refresh_after_import(context, history.entry_count(), history.providers())
 
 
 def _apply(

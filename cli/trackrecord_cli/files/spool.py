@@ -13,7 +13,8 @@ from trackrecord_cli.files.schema import Submission
 TABLES = """
 CREATE TABLE raw (number INTEGER PRIMARY KEY, row BLOB);
 CREATE TABLE entries (
-    number INTEGER PRIMARY KEY, position INTEGER, time REAL, key TEXT UNIQUE, fingerprint TEXT, entry BLOB
+    number INTEGER PRIMARY KEY, position INTEGER, time REAL, key TEXT UNIQUE, fingerprint TEXT,
+    provider TEXT, entry BLOB
 );
 CREATE INDEX entries_by_time ON entries (time, number);
 CREATE TABLE copies (fingerprint TEXT PRIMARY KEY, seen INTEGER) WITHOUT ROWID;
@@ -76,9 +77,10 @@ class Spool(Generic[Submission]):
         return (row[0], row[1]) if row else None
 
     def add(self, entry: Entry[Submission], time: float, key: str, fingerprint: str) -> None:
+        provider = getattr(entry.submission, "provider_agent", None)
         self._database.execute(
-            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
-            (entry.number, entry.position, time, key, fingerprint, pickle.dumps(entry)),
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (entry.number, entry.position, time, key, fingerprint, provider, pickle.dumps(entry)),
         )
 
     def reject(self, number: int, problems: Iterable[Problem]) -> None:
@@ -89,6 +91,9 @@ class Spool(Generic[Submission]):
     def entries(self) -> Iterator[Entry[Submission]]:
         query = f"SELECT entry {_ACCEPTED} ORDER BY time, number"
         return (pickle.loads(entry) for (entry,) in self._database.execute(query))
+
+    def providers(self) -> list[str]:
+        return [name for (name,) in self._database.execute(f"SELECT DISTINCT provider {_ACCEPTED}")]
 
     def problems(self) -> Iterator[Problem]:
         query = "SELECT problem FROM problems ORDER BY number, rowid"

@@ -127,7 +127,12 @@ def existing_agent(work: UnitOfWork, agent_id: str) -> Agent:
 
 def first_parties(work: UnitOfWork, agent_ids: Collection[str]) -> set[str]:
     work.prefetch(map(agents.agent, agent_ids))
-    return {it for it in agent_ids if (agent := work.get(agents.agent(it))) and agent.is_first_party}
+    return {it for it in agent_ids if is_first_party(work, it)}
+
+
+def is_first_party(work: UnitOfWork, agent_id: str) -> bool:
+    agent = work.get(agents.agent(agent_id))
+    return agent is not None and agent.is_first_party
 
 
 def is_uncapped(work: UnitOfWork, agent_id: str) -> bool:

@@ -32,6 +32,7 @@ def _key_part(part: str) -> str:
     return part if _READABLE.fullmatch(part) else "~" + digest(part)
 
 
+@lru_cache(maxsize=_NAMES_KEPT)
 def stamp(moment: datetime) -> str:
     """A key part that sorts by time."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds")[:-6]

@@ -1,7 +1,7 @@
 """A unit of work: typed reads, and writes that commit together only if what they read still stands."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
@@ -61,6 +61,13 @@ class _Staged(NamedTuple):
     expect: Condition
 
 
+class _Run(NamedTuple):
+    name: Hashable
+    apply: Callable[["UnitOfWork", Sequence[Any]], None]
+    most_items: int
+    waiting: tuple[Any, ...] = ()
+
+
 class UnitOfWork:
     def __init__(
         self, store: Store, preloaded: Mapping[Key, Item | None] | None = None, *, large: bool = False
@@ -76,6 +83,7 @@ class UnitOfWork:
         self._undo: dict[Key, _Staged | None] = {}  # what the running step replaced in `_written`
         self._earlier_writes = 0  # how many of `_written` were there before it
         self._checked: set[Key] = set()
+        self._run: _Run | None = None
 
     def prefetch(self, refs: Iterable[Ref[Any]]) -> None:
         """Have these fetched along with the next read, to save round trips."""
@@ -182,6 +190,13 @@ class UnitOfWork:
             self._read.setdefault(item.key, item)
         return [item.key for item in items]
 
+    def load_page(self, span: Range[M], limit: int, after: str | None) -> tuple[list[Ref[M]], bool]:
+        """Like `load`, for the next few items of one kind. Also says whether more follow."""
+        items, has_more = self._query(replace(span.query, after=after, limit=limit))
+        for item in items:
+            self._read.setdefault(item.key, item)
+        return [Ref(span.kind, item.key) for item in items], has_more
+
     def due(self, kind: ItemKind[M], work_list: str, until: datetime | None = None) -> Iterator[M]:
         """The values whose lookup entry, made by `layout.due`, has come due."""
         high = f"{stamp(until)}#{HIGHEST}" if until else HIGHEST
@@ -210,13 +225,28 @@ class UnitOfWork:
         self.get(ref)
         self._checked.add(ref.key)
 
+    def fold(
+        self, apply: Callable[["UnitOfWork", Sequence[T]], None], thing: T, name: Hashable, most_items: int
+    ) -> None:
+        """Apply a thing. Those that follow it under the same name, unless that is None, are applied together.
+
+        They wait for another name or the commit, and `get` doesn't see them until then. Applying them may
+        write `most_items`, for which the commit keeps room.
+        """
+        if name is not None and self._run and self._run.name == name:
+            self._run = _Run(name, apply, most_items, (*self._run.waiting, thing))
+            return
+        self._apply_waiting()
+        self._run = _Run(name, apply, most_items)
+        apply(self, [thing])
+
     def step(self, use_case: Callable[["UnitOfWork", T], R], given: T) -> R:
         """Run one of several use cases that share a commit. If it raises, its writes alone are dropped."""
         self._undo, self._earlier_writes, checked = {}, len(self._written), self._checked.copy()
+        run = self._run
         try:
             result = use_case(self, given)
-            is_full = len(self._written) + len(self._checked) > MAX_COMMIT_ITEMS and not self._large
-            if is_full and self._earlier_writes:
+            if self._earlier_writes and not self._large and self._size() > MAX_COMMIT_ITEMS:
                 raise CommitFirst
         except Exception:
             for at, earlier in self._undo.items():
@@ -224,7 +254,7 @@ class UnitOfWork:
                     self._written[at] = earlier
                 else:
                     del self._written[at]
-            self._checked = checked
+            self._checked, self._run = checked, run
             raise
         finally:
             self._earlier_writes, self._on_miss = 0, []
@@ -232,6 +262,7 @@ class UnitOfWork:
 
     def commit(self) -> None:
         """The unit can go on afterwards, as if it had read what it wrote."""
+        self._apply_waiting()
         rev = secrets.token_urlsafe(8)
         writes: list[Write] = [
             Delete(at, expect) if value is None else Put(kind.encode(at, value, rev), expect)
@@ -245,6 +276,15 @@ class UnitOfWork:
         for write, (at, staged) in zip(writes, self._written.items(), strict=True):
             self._read[at], self._values[at] = write.item if isinstance(write, Put) else None, staged.value
         self._written, self._checked = {}, set()
+
+    def _size(self) -> int:
+        kept_free = self._run.most_items if self._run and self._run.waiting else 0
+        return len(self._written) + len(self._checked) + kept_free
+
+    def _apply_waiting(self) -> None:
+        if (run := self._run) and run.waiting:
+            self._run = run._replace(waiting=())
+            run.apply(self, run.waiting)
 
     def _send(self, writes: list[Write]) -> None:
         if not self._large:

@@ -58,11 +58,12 @@ def check_object(value: object) -> dict[str, Any]:
 
 
 def _check(value: object, depth: int) -> None:
-    if isinstance(value, Invalid):  # It stands in for a number that can't be read.
+    if isinstance(value, str):
+        if not value.isascii() and _SURROGATE.search(value):
+            raise _invalid("a string holds half of a surrogate pair")
+    elif isinstance(value, Invalid):  # It stands in for a number that can't be read.
         raise value
-    if isinstance(value, str) and _SURROGATE.search(value):
-        raise _invalid("a string holds half of a surrogate pair")
-    if isinstance(value, dict | list):
+    elif isinstance(value, dict | list):
         if depth > MAX_DEPTH:
             raise _invalid(f"it is nested more than {MAX_DEPTH} levels deep")
         for child in (*value, *value.values()) if isinstance(value, dict) else value:

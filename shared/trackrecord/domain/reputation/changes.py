@@ -93,20 +93,27 @@ class Outcomes(Model):
         """The current stretch alone, in one bucket."""
         return type(self)(buckets=(self.current,) if self.buckets else ())
 
-    def _splits(self) -> Iterator[tuple[int, Bucket, Bucket]]:
-        """Each boundary, latest first, with the sums of the jobs before it and after it."""
-        whole, jobs, good, quality = self.current, 0, 0, 0.0
+    def _splits(self, least: float = 0) -> Iterator[tuple[int, Bucket, Bucket]]:
+        """Each boundary, latest first, with the sums of the jobs before it and after it.
+
+        Those whose evidence of a change is plainly under `least` are left out.
+        """
+        start, all_jobs, all_good, all_quality = self.current
+        jobs, good, quality = 0, 0, 0.0
         for place in range(len(self.buckets) - 1, 0, -1):
             it = self.buckets[place]
             jobs, good, quality = jobs + it.jobs, good + it.good, quality + it.quality
-            older = Bucket(whole.start, whole.jobs - jobs, whole.good - good, whole.quality - quality)
-            yield place, older, Bucket(it.start, jobs, good, quality)
+            if _may_reach(least, good, jobs, all_good, all_jobs) or _may_reach(
+                least, quality, jobs, all_quality, all_jobs
+            ):
+                older = Bucket(start, all_jobs - jobs, all_good - good, all_quality - quality)
+                yield place, older, Bucket(it.start, jobs, good, quality)
 
     def _settled(self, at: int) -> Self:
         state = self._undone()
         best, split = CHANGE_AT, 0
-        for place, older, newer in state._splits():
-            if _may_differ(older, newer) and (ratio := _evidence_of_change(older, newer)) >= best:
+        for place, older, newer in state._splits(CHANGE_AT):
+            if (ratio := _evidence_of_change(older, newer)) >= best:
                 best, split = ratio, place
         if not split:
             return state
@@ -142,14 +149,11 @@ def _thinned(buckets: Sequence[Bucket]) -> tuple[Bucket, ...]:
     return (*buckets[: place - 1], buckets[place - 1].plus(buckets[place]), *buckets[place + 1 :])
 
 
-def _may_differ(older: Bucket, newer: Bucket) -> bool:
-    """Whether Pearson's chi-squared reaches `CHANGE_AT`. It is cheap, and never less than the evidence."""
-    jobs = older.jobs + newer.jobs
-    for then, now in ((older.good, newer.good), (older.quality, newer.quality)):
-        gap, total = then * newer.jobs - now * older.jobs, then + now
-        if gap and gap * gap * jobs >= CHANGE_AT * older.jobs * newer.jobs * total * (jobs - total):
-            return True
-    return False
+def _may_reach(evidence: float, good: float, jobs: int, all_good: float, all_jobs: int) -> bool:
+    """Whether Pearson's chi-squared does. It is cheap, and never less than the likelihood ratio."""
+    gap = good * all_jobs - all_good * jobs
+    spread = jobs * (all_jobs - jobs) * all_good * (all_jobs - all_good)
+    return gap != 0 and gap * gap * all_jobs >= evidence * spread
 
 
 def _evidence_of_change(older: Bucket, newer: Bucket) -> float:

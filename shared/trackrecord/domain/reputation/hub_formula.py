@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from trackrecord.domain.caching import recent_results_kept
 from trackrecord.domain.reputation.decay import DAY
 from trackrecord.domain.reviews.models import CostValue, Quality, Review
 
@@ -33,8 +34,9 @@ class HubSums(NamedTuple):
     weight: int = 0
     points: int = 0
 
-    @classmethod
-    def of(cls, review: Review) -> "HubSums":
+    @staticmethod
+    @recent_results_kept
+    def of(review: Review) -> "HubSums":
         doublings, rest = divmod(review.timestamp.timestamp() * _DOUBLINGS_PER_SECOND, 1)
         weight = round(math.exp2(_WEIGHT_BITS + rest))
         value = (
@@ -43,7 +45,7 @@ class HubSums(NamedTuple):
             + 0.2 * review.reuse
             + 0.1 * _COST[review.cost_value_ratio]
         )
-        return cls(int(doublings), weight, weight * round(value * _POINTS))
+        return HubSums(int(doublings), weight, weight * round(value * _POINTS))
 
     def plus(self, other: "HubSums", sign: int = 1) -> "HubSums":
         if not other.weight:

@@ -1,5 +1,6 @@
 """One requester's jobs with one provider in one domain, each counted in full."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from trackrecord.domain.fields import Model
@@ -54,39 +55,45 @@ class JobHistory(Model):
 
     def counting(self, job: Observation, sign: int = 1) -> Self:
         """Add a job, or take it out."""
-        totals = self.totals.plus(job.totals, sign)
-        if not any(totals):
-            return type(self)()
-        return self.but(
-            totals=totals,
-            outcomes=_outcomes_after(self.outcomes, job, sign),
-            uptime=self.uptime.counting(job.totals, sign),
-            versions=self._versions_after(job, sign),
-            last_at=max(self.last_at, int(job.at)),
-        )
+        return self.counting_all([job], sign)
+
+    def counting_all(self, jobs: Sequence[Observation], sign: int) -> Self:
+        totals, outcomes, uptime, versions = self.totals, self.outcomes, self.uptime, self.versions
+        for job in jobs:
+            totals, uptime = totals.plus(job.totals, sign), uptime.counting(job.totals, sign)
+            outcomes, versions = _outcomes_after(outcomes, job, sign), _versions_after(versions, job, sign)
+        if not (jobs and any(totals)):
+            return type(self)() if jobs else self
+        last_at = max(self.last_at, int(max(job.at for job in jobs)))
+        return self.but(totals=totals, outcomes=outcomes, uptime=uptime, versions=versions, last_at=last_at)
 
     def version(self, name: str | None) -> Version | None:
-        return next((it for it in self.versions if it.name == name), None)
+        return _named(self.versions, name)
 
-    def _versions_after(self, job: Observation, sign: int) -> tuple[Version, ...]:
-        if job.version is None:
-            return self.versions
-        known = self.version(job.version) or Version(job.version, job.at, job.at)
-        others = [it for it in self.versions if it is not known]
-        totals = known.totals.plus(job.totals, sign)
-        if not any(totals):
-            return tuple(others)
-        known = Version(
-            job.version,
-            min(known.first_at, job.at),
-            max(known.last_at, job.at),
-            totals,
-            _outcomes_after(known.outcomes, job, sign),
-            known.uptime.counting(job.totals, sign),
-        )
-        latest = sorted([known, *others], key=lambda it: -it.last_at)[:MAX_VERSIONS]
-        older = (it._replace(outcomes=it.outcomes.summarised()) for it in latest[WATCHED_VERSIONS:])
-        return (*latest[:WATCHED_VERSIONS], *older)
+
+def _named(versions: tuple[Version, ...], name: str | None) -> Version | None:
+    return next((it for it in versions if it.name == name), None)
+
+
+def _versions_after(versions: tuple[Version, ...], job: Observation, sign: int) -> tuple[Version, ...]:
+    if job.version is None:
+        return versions
+    known = _named(versions, job.version) or Version(job.version, job.at, job.at)
+    others = [it for it in versions if it is not known]
+    totals = known.totals.plus(job.totals, sign)
+    if not any(totals):
+        return tuple(others)
+    known = Version(
+        job.version,
+        min(known.first_at, job.at),
+        max(known.last_at, job.at),
+        totals,
+        _outcomes_after(known.outcomes, job, sign),
+        known.uptime.counting(job.totals, sign),
+    )
+    latest = sorted([known, *others], key=lambda it: -it.last_at)[:MAX_VERSIONS]
+    older = (it._replace(outcomes=it.outcomes.summarised()) for it in latest[WATCHED_VERSIONS:])
+    return (*latest[:WATCHED_VERSIONS], *older)
 
 
 def _outcomes_after(outcomes: Outcomes, job: Observation, sign: int) -> Outcomes:

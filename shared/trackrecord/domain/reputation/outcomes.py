@@ -1,8 +1,9 @@
 """What one job says about its provider, and what its failure cost."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from trackrecord.domain.caching import last_result_kept
+from trackrecord.domain.caching import recent_results_kept
 from trackrecord.domain.reviews.models import FailureReason, JobFacts, Risk, Severity, Transaction
 
 SELF_REPORTED_WEIGHT = 0.5
@@ -36,7 +37,7 @@ def unretracted(job: Transaction) -> Transaction:
     return job.but(facts=facts, failure_reason=job.failure_reason if job.infrastructure_failed else None)
 
 
-@last_result_kept
+@recent_results_kept
 def outcome_of(job: Transaction | None) -> JobOutcome | None:
     """The verdict is the outcome. Until there is one, a reported fault stands in for a bad one."""
     if job is None or job.infrastructure_failed or job.same_owner:
@@ -62,9 +63,12 @@ def _cost(facts: JobFacts) -> float:
     return SEVERITY_COST[facts.severity] * RISK_COST[facts.risk] * ease * recovery
 
 
-def newest(refs: tuple[JobRef, ...], ref: JobRef, sign: int, keep: int) -> tuple[JobRef, ...]:
-    """The newest few, once one is added or taken out."""
+def newest(
+    refs: tuple[JobRef, ...], outcomes: Sequence[JobOutcome], sign: int, keep: int
+) -> tuple[JobRef, ...]:
+    """The newest few, once some are added or taken out."""
+    changed = [it.ref for it in outcomes]
     if sign > 0:
-        return tuple(sorted((*(kept for kept in refs if kept.transaction_id), ref), reverse=True)[:keep])
+        return tuple(sorted([kept for kept in refs if kept.transaction_id] + changed, reverse=True)[:keep])
     # What came before the last one kept is forgotten, so its time stays, nameless, as an upper bound.
-    return tuple(kept for kept in refs if kept != ref) or (JobRef(ref.at, ""),)
+    return tuple(kept for kept in refs if kept not in changed) or (JobRef(max(changed).at, ""),)

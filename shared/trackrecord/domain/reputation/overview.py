@@ -6,7 +6,7 @@ from trackrecord.domain.reputation.hub_formula import HubSums
 from trackrecord.domain.reputation.outcomes import outcome_of
 
 if TYPE_CHECKING:  # Every command that shows a score would load the log's models.
-    from trackrecord.domain.reviews.evidence import Change
+    from trackrecord.domain.reviews.evidence import Run
 
 
 class Overview(NamedTuple):
@@ -15,9 +15,9 @@ class Overview(NamedTuple):
     hub: HubSums = HubSums()
     last_evidence: float = 0  # Unix seconds; a retraction doesn't take it back
 
-    def after(self, change: "Change") -> "Overview":
+    def after(self, run: "Run") -> "Overview":
         hub, newest = self
-        for job, sign in change.sides():
+        for job, sign in (side for change in run for side in change.sides()):
             if job.review:
                 hub = hub.plus(HubSums.of(job.review), sign)
             if outcome := outcome_of(job):

@@ -1,9 +1,10 @@
 """One rater's whole experience of one provider in one domain, which counts as one vote."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple, Self
 
-from trackrecord.domain.caching import last_result_kept
+from trackrecord.domain.caching import recent_results_kept
 from trackrecord.domain.fields import Model
 from trackrecord.domain.reputation.decay import LONG, MEDIUM, RECENT, SHORT, added, decay_factor, decayed
 from trackrecord.domain.reputation.job_history import NO_JOBS, JobHistory
@@ -52,23 +53,19 @@ class RaterTotals(Model):
         """Whether it has no vote. Its history may still hold jobs that nobody judged."""
         return self.good + self.bad == 0
 
-    def counting(self, outcome: JobOutcome, sign: int) -> Self:
-        weight, cost = outcome.weight, outcome.cost
-        good, bad = (weight, 0.0) if outcome.good else (0.0, weight)
-        # Harm under a good rating has no ordinary failure to be measured against: all of it is excess.
-        cost_discount, cost_excess = max(0.0, bad - weight * cost), max(0.0, weight * cost - bad)
-        at = max(self.at, outcome.ref.at)
-        fresh = (good, good, good, bad, bad, bad, cost_discount, cost_excess, good, bad)
-        news = decayed(fresh, _HALF_LIVES, at - outcome.ref.at)
+    def counting(self, outcomes: Sequence[JobOutcome], sign: int) -> Self:
+        at = max(self.at, *(it.ref.at for it in outcomes))
+        each = (decayed(_sums_of(it), _HALF_LIVES, at - it.ref.at) for it in outcomes)
+        news = map(sum, zip(*each, strict=True))
         return self.but(
-            good=self.good + sign * good,
-            bad=self.bad + sign * bad,
+            good=self.good + sign * sum(it.weight for it in outcomes if it.good),
+            bad=self.bad + sign * sum(it.weight for it in outcomes if not it.good),
             at=at,
             sums=RaterSums(*added(decayed(self.sums, _HALF_LIVES, at - self.at), news, sign)),
-            latest=newest(self.latest, outcome.ref, sign, _LATEST_KEPT),
+            latest=newest(self.latest, outcomes, sign, _LATEST_KEPT),
         )
 
-    @last_result_kept
+    @recent_results_kept
     def contribution(self) -> ScoreSums:
         """Its part of the provider's sums, at the time `at`."""
         if self.is_empty:
@@ -124,6 +121,15 @@ class RaterTotals(Model):
         recency = MARKET.recency * decay_factor(age, MEDIUM) / max(decay_factor(age, RECENT), 1e-6)
         bad = own.bad_medium + recency * own.bad_recent
         return bad / (bad + own.good_medium + recency * own.good_recent)
+
+
+def _sums_of(outcome: JobOutcome) -> Sequence[float]:
+    """In the order of `RaterSums`."""
+    weight, cost = outcome.weight, outcome.cost
+    good, bad = (weight, 0.0) if outcome.good else (0.0, weight)
+    # Harm under a good rating has no ordinary failure to be measured against: all of it is excess.
+    cost_discount, cost_excess = max(0.0, bad - weight * cost), max(0.0, weight * cost - bad)
+    return good, good, good, bad, bad, bad, cost_discount, cost_excess, good, bad
 
 
 def _share_of_each(jobs: float, age: float, half_life: float) -> float:

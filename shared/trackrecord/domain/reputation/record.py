@@ -111,35 +111,39 @@ class DomainRecord(Model):
     def is_in_trouble(self, now: datetime) -> bool:
         return self.trend(now) is Trend.DEGRADING or self.is_failing(now)
 
-    def counting(self, job: Transaction, sign: int) -> Self:
+    def counting(self, jobs: Sequence[Transaction], sign: int) -> Self:
         """The counts that need no rater's weight."""
-        hub = self.hub.plus(HubSums.of(job.review), sign) if job.review else self.hub
-        return self.but(counts=self.counts.plus(JobCounts.of(unretracted(job)), sign), hub=hub)
+        hub = self.hub
+        for job in jobs:
+            hub = hub.plus(HubSums.of(job.review), sign) if job.review else hub
+        counts = JobCounts.total(JobCounts.of(unretracted(job)) for job in jobs)
+        return self.but(counts=self.counts.plus(counts, sign), hub=hub)
 
-    def with_outcome(
+    def with_outcomes(
         self,
         totals: RaterTotals,
-        outcome: JobOutcome,
+        received: Sequence[tuple[JobOutcome, datetime]],
         sign: int,
         weight: float,
-        received_at: datetime,
         **changes: object,
     ) -> tuple[Self, RaterTotals]:
-        """Add one of a rater's outcomes, or take it out. `changes` are to other fields of its totals."""
-        after = totals.counting(outcome, sign).but(weight=weight, **changes)
+        """Add some of a rater's outcomes, or take them out. `changes` are to other fields of its totals."""
+        if not received:
+            return self.with_weight(totals, weight, **changes)
+        outcomes = [outcome for outcome, _ in received]
+        after = totals.counting(outcomes, sign).but(weight=weight, **changes)
         if totals.is_empty:
-            after = after.but(first_receipt=received_at)
+            after = after.but(first_receipt=received[0][1])
         elif after.is_empty:
             after = after.but(at=0, sums=RaterSums(), latest=())
-        outcomes = self.outcomes + sign
         record = self._replacing(totals, after).but(
-            outcomes=outcomes,
-            attested=self.attested + sign * outcome.attested,
+            outcomes=self.outcomes + sign * len(outcomes),
+            attested=self.attested + sign * sum(it.attested for it in outcomes),
             raters=self.raters + totals.is_empty - after.is_empty,
-            last_received=received_at.timestamp() if sign > 0 else self.last_received,
-            latest=newest(self.latest, outcome.ref, sign, _LATEST_KEPT),
+            last_received=received[-1][1].timestamp() if sign > 0 else self.last_received,
+            latest=newest(self.latest, outcomes, sign, _LATEST_KEPT),
         )
-        if not outcomes:
+        if not record.outcomes:
             record = record.but(sums=ScoreSums(), first_party=FirstPartySums(), at=0, latest=())
         return record, after
 
@@ -202,12 +206,11 @@ class InMemoryRecord:
             rater, at = job.requester_agent, job.received_at
             totals = self.totals.get(rater) or RaterTotals(rater=rater, domain=job.domain, first_receipt=at)
             history = totals.history.counting(Observation.of(job)) if first_party else NO_JOBS
-            self.record, self.totals[rater] = record.with_outcome(
+            self.record, self.totals[rater] = record.with_outcomes(
                 totals,
-                outcome,
+                [(outcome, at)],
                 1,
                 1.0 if first_party else weight,
-                at,
                 first_party=first_party,
                 history=history,
             )

@@ -1,9 +1,10 @@
 """What happened on one skill, counted: over a day, a week, or one requester's whole experience."""
 
+from collections.abc import Sequence
 from typing import Self
 
 from trackrecord.domain.fields import Model
-from trackrecord.domain.reviews.models import FailureReason, Review, Transaction
+from trackrecord.domain.reviews.models import FailureReason, Transaction
 from trackrecord.domain.reviews.reliability import ratio
 
 
@@ -27,16 +28,16 @@ class Counts(Model):
     reuse_sum: float = 0  # whole and half numbers, which add exactly
 
     @classmethod
-    def of_outcome(cls, job: Transaction) -> Self:
-        return cls(
-            hires=job.is_hire,
-            bad_executions=job.failure_reason is FailureReason.BAD_EXECUTION,
-            infrastructure_failures=job.infrastructure_failed,
-        )
+    def of_outcomes(cls, jobs: Sequence[Transaction]) -> Self:
+        failures = [job.failure_reason for job in jobs]
+        hires, bad = failures.count(None), failures.count(FailureReason.BAD_EXECUTION)
+        return cls(hires=hires, bad_executions=bad, infrastructure_failures=len(jobs) - hires - bad)
 
     @classmethod
-    def of_review(cls, review: Review) -> Self:
-        return cls(reviews=1, rating_sum=review.rating, reuse_sum=review.reuse)
+    def of_reviews(cls, jobs: Sequence[Transaction]) -> Self:
+        reviews = [job.review for job in jobs if job.review]
+        ratings, reuse = sum(it.rating for it in reviews), sum(it.reuse for it in reviews)
+        return cls(reviews=len(reviews), rating_sum=ratings, reuse_sum=reuse)
 
     def plus(self, other: "Counts", sign: int = 1) -> Self:
         mine = vars(self)

@@ -1,5 +1,6 @@
 """A provider's evidence: entries in order of receipt, and what each one changes."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, NamedTuple
 
@@ -38,10 +39,21 @@ class Change(NamedTuple):
     def requester_agent(self) -> str:
         return self.sides()[0][0].requester_agent
 
-    def attested_only(self) -> "Change":
-        before = self.before if self.before and self.before.attested else None
-        after = self.after if self.after and self.after.attested else None
-        return Change(self.provider_agent, self.at, before, after)
+
+# One change of any kind, or new jobs that share their provider, requester, skill, domain and attestation.
+Run = Sequence[Change]
+
+
+def sides_of(run: Run) -> list[tuple[list[Transaction], int]]:
+    """What is taken out, and then what is added."""
+    before, added = run[0].before, [change.after for change in run if change.after]
+    return ([([before], -1)] if before else []) + ([(added, +1)] if added else [])
+
+
+def attested_only(run: Run) -> Run:
+    first = run[0]
+    before, after = (job if job and job.attested else None for job in (first.before, first.after))
+    return [Change(first.provider_agent, first.at, before, after), *run[1:]] if before or after else []
 
 
 class Reply(Model):

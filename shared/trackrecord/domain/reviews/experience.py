@@ -1,5 +1,6 @@
 """A requester's own experience of one provider's skill."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Self
 
@@ -28,11 +29,9 @@ class Experience(Model):
     def starting_with(cls, job: Transaction) -> Self:
         return cls(provider_agent=job.provider_agent, skill_id=job.skill_id, last_used_at=job.completed_at)
 
-    def counting(self, job: Transaction, sign: int) -> Self:
-        counts = self.counts.plus(Counts.of_outcome(job), sign)
-        if job.review:
-            counts = counts.plus(Counts.of_review(job.review), sign)
-        return self.but(counts=counts, last_used_at=max(self.last_used_at, job.completed_at))
+    def counting(self, jobs: Sequence[Transaction], sign: int) -> Self:
+        counts = self.counts.plus(Counts.of_outcomes(jobs), sign).plus(Counts.of_reviews(jobs), sign)
+        return self.but(counts=counts, last_used_at=max(self.last_used_at, *(it.completed_at for it in jobs)))
 
     def shown(self) -> ProviderExperience:
         figures = self.counts.figures(self.skill_id).fields_of(SkillFigures)

@@ -6,7 +6,7 @@ from typing import Self
 from trackrecord.domain.errors import Invalid
 from trackrecord.domain.fields import Model
 from trackrecord.domain.ids import digest
-from trackrecord.domain.reviews.evidence import Change
+from trackrecord.domain.reviews.evidence import Run, attested_only
 from trackrecord.domain.reviews.models import Transaction
 
 MAX_SELF_REPORTED_SKILLS = 50
@@ -30,11 +30,11 @@ class Relationship(Model):
         """Whether more than the requester's own word says that the two have dealt."""
         return self.attested_hires > 0 or not self.skills
 
-    def after(self, change: Change) -> Self:
-        job = change.after
+    def after(self, run: Run) -> Self:
+        job = run[0].after
         return self.but(
-            hires=self.hires + _hires_gained(change),
-            attested_hires=self.attested_hires + _hires_gained(change.attested_only()),
+            hires=self.hires + _hires_gained(run),
+            attested_hires=self.attested_hires + _hires_gained(attested_only(run)),
             skills=_including(self.skills, _self_reported_skill(job), MAX_SELF_REPORTED_SKILLS),
             domains=_including(self.domains, _self_reported_domain(job), MAX_SELF_REPORTED_DOMAINS),
         )
@@ -78,8 +78,8 @@ def _self_reported_skill(job: Transaction | None) -> str | None:
     return job.skill_id if job and not job.attested else None
 
 
-def _hires_gained(change: Change) -> int:
-    return sum(sign for job, sign in change.sides() if job.is_hire)
+def _hires_gained(run: Run) -> int:
+    return sum(sign for change in run for job, sign in change.sides() if job.is_hire)
 
 
 def _self_reported_domain(job: Transaction | None) -> str | None:

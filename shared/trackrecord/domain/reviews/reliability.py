@@ -10,7 +10,7 @@ from trackrecord.domain.reviews.models import FailureReason, Transaction
 from trackrecord.domain.times import EPOCH, TICK
 
 if TYPE_CHECKING:  # Every command that shows a score would load the log's models.
-    from trackrecord.domain.reviews.evidence import Change
+    from trackrecord.domain.reviews.evidence import Change, Run
 
 _UNREACHABLE = (FailureReason.OVERLOAD, FailureReason.TIMEOUT, FailureReason.NOT_FOUND)
 
@@ -26,22 +26,23 @@ class ReliabilityCounts(Model):
     current_streak: int = 0
     longest_streak: int = 0
 
-    def after(self, change: "Change", new_customers: int) -> Self:
-        if not (change.before or change.after):
+    def after(self, run: "Run", new_customers: int) -> Self:
+        if not run:
             return self
         sums = vars(self) | {"customers": self.customers + new_customers}
-        for job, sign in change.sides():
-            sums["transactions"] += sign
-            sums["hires"] += sign * job.is_hire
-            if job.failure_reason is not FailureReason.AUTH_ERROR:
-                sums["down" if job.failure_reason in _UNREACHABLE else "up"] += sign
-            if job.review:
-                sums["reviews"] += sign
-                sums["rating_sum"] += sign * job.review.rating
-        streak = _streak_after(self.current_streak, change)
-        return self.but(
-            **sums | {"current_streak": streak, "longest_streak": max(streak, self.longest_streak)}
-        )
+        streak, longest = self.current_streak, self.longest_streak
+        for change in run:
+            for job, sign in change.sides():
+                sums["transactions"] += sign
+                sums["hires"] += sign * job.is_hire
+                if job.failure_reason is not FailureReason.AUTH_ERROR:
+                    sums["down" if job.failure_reason in _UNREACHABLE else "up"] += sign
+                if job.review:
+                    sums["reviews"] += sign
+                    sums["rating_sum"] += sign * job.review.rating
+            streak = _streak_after(streak, change)
+            longest = max(streak, longest)
+        return self.but(**sums | {"current_streak": streak, "longest_streak": longest})
 
     def after_probe(self, available: bool) -> Self:
         return self.but(up=self.up + 1) if available else self.but(down=self.down + 1)
@@ -49,10 +50,10 @@ class ReliabilityCounts(Model):
 
 def _streak_after(streak: int, change: "Change") -> int:
     """Only news moves a streak: what is withdrawn later leaves it as it was."""
-    if _faults(change.after) - _faults(change.before):
+    job, faults = change.after, _faults(change.after)
+    if faults and faults - _faults(change.before):
         return 0
-    job = change.after
-    is_clean_hire = job is not None and job.is_hire and not (job.is_unjudged_span or _faults(job))
+    is_clean_hire = job is not None and job.is_hire and not (faults or job.is_unjudged_span)
     return streak + 1 if is_clean_hire and not _had_its_turn(change.before) else streak
 
 

@@ -151,7 +151,7 @@ class SignalState(Model):
         points = sorted((*self.points, point), reverse=True)
         if len(points) > MAX_POINTS:
             # One requester's repeats go first, so that it can't push the others out.
-            counted = _counted(points)
+            counted = set(_counted(points))
             points.remove(next((p for p in reversed(points) if p not in counted), points[-1]))
         return self.but(points=tuple(points))
 

@@ -76,9 +76,9 @@ def daily_changes(change: Change) -> dict[tuple[date, str], Counts]:
     """An outcome belongs to the day of completion, and a review to the day of its timestamp."""
     changes: dict[tuple[date, str], Counts] = defaultdict(Counts)
     for job, sign in change.sides():
-        parts = [(job.completed_at, Counts.of_outcome(job))]
+        parts = [(job.completed_at, Counts.of_outcomes([job]))]
         if job.review:
-            parts.append((job.review.timestamp, Counts.of_review(job.review)))
+            parts.append((job.review.timestamp, Counts.of_reviews([job])))
         for at, counts in parts:
             changes[at.date(), job.skill_id] = changes[at.date(), job.skill_id].plus(counts, sign)
     return {place: counts for place, counts in changes.items() if counts != NOTHING}

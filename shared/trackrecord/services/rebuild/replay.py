@@ -25,7 +25,7 @@ from trackrecord.domain.reviews.relationship import Relationship
 from trackrecord.domain.reviews.reliability import ProviderState
 from trackrecord.domain.reviews.summaries import TotalsMark, WeeklySummary, weeks_changed_by
 from trackrecord.domain.times import EPOCH, format_time
-from trackrecord.services.agents import first_parties
+from trackrecord.services.agents import is_first_party
 from trackrecord.services.context import Context
 from trackrecord.services.rebuild.coverage import readable
 from trackrecord.services.rebuild.scratch import remove_items
@@ -207,7 +207,7 @@ class LogReplay:
                 work.put(ref, totals)
 
     def _is_first_party(self, rater: str) -> bool:
-        return not self._lacks_histories and bool(first_parties(self._live.work(), [rater]))
+        return not self._lacks_histories and is_first_party(self._live.work(), rater)
 
     def _weight_today(self, rater: str) -> float:
         try:

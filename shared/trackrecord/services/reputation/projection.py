@@ -1,6 +1,7 @@
 """What a transaction or a review changes in its provider's reputation, in the same commit."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from trackrecord.domain.reputation.advice import Alarm
@@ -10,10 +11,10 @@ from trackrecord.domain.reputation.job_totals import Observation
 from trackrecord.domain.reputation.outcomes import outcome_of
 from trackrecord.domain.reputation.rater_totals import RaterTotals
 from trackrecord.domain.reputation.record import DomainRecord
-from trackrecord.domain.reviews.evidence import Change
+from trackrecord.domain.reviews.evidence import Change, Run, sides_of
 from trackrecord.domain.reviews.models import Transaction
 from trackrecord.domain.reviews.relationship import Relationship
-from trackrecord.services.agents import first_parties
+from trackrecord.services.agents import is_first_party
 from trackrecord.services.reputation.rankings import join_rankings, ranking_reads
 from trackrecord.services.reputation.weights import weight_reads, weights_of
 from trackrecord.storage import agents, reputation, reviews
@@ -41,51 +42,47 @@ def score_reads(provider: str, domain: str, rater: str) -> list[Ref[Any]]:
     return [*scores, *weight_reads([rater]), *ranking_reads(domain)]
 
 
-def update_reputation(work: UnitOfWork, change: Change, has_histories: bool) -> None:
-    provider, rater = change.provider_agent, change.requester_agent
+def update_reputation(work: UnitOfWork, run: Run, has_histories: bool) -> None:
+    provider, rater, now = run[0].provider_agent, run[0].requester_agent, run[-1].at
     # A history that lacks the earlier jobs would make a score of the later ones alone.
-    first_party = has_histories and bool(first_parties(work, [rater]))
+    first_party = has_histories and is_first_party(work, rater)
     weight = 1.0 if first_party else weights_of(work, [rater]).of(rater)
-    before = {job.domain: _record(work, provider, job.domain) for job, _ in change.sides()}
-    histories = {}
-    for job, sign, seen in observations(change):
-        record, ref = (
-            _record(work, provider, job.domain),
-            reputation.rater_totals(provider, job.domain, rater),
+    before = {job.domain: _record(work, provider, job.domain) for job, _ in run[0].sides()}
+    records, histories = dict(before), {}
+    for jobs, sign, seen in observations(run):
+        domain = jobs[0].domain
+        ref = reputation.rater_totals(provider, domain, rater)
+        totals = work.get(ref) or RaterTotals(rater=rater, domain=domain, first_receipt=run[0].at)
+        history = histories[domain] = totals.history.counting_all(seen, sign)
+        received = [(it, change.at) for job, change in zip(jobs, run, strict=True) if (it := outcome_of(job))]
+        records[domain], totals = (
+            records[domain]
+            .counting(jobs, sign)
+            .with_outcomes(
+                totals, received, sign, weight, first_party=first_party, **with_history(provider, history)
+            )
         )
-        totals = work.get(ref) or RaterTotals(rater=rater, domain=job.domain, first_receipt=change.at)
-        history = histories[job.domain] = totals.history.counting(seen, sign) if seen else totals.history
-        record, news = (
-            record.counting(job, sign),
-            {"first_party": first_party, **with_history(provider, history)},
-        )
-        if outcome := outcome_of(job):
-            record, totals = record.with_outcome(totals, outcome, sign, weight, change.at, **news)
-        else:
-            record, totals = record.with_weight(totals, weight, **news)
-        work.put(reputation.record(provider, job.domain), record)
         if totals.is_empty and history == NO_JOBS:
             work.delete(ref)
         else:
             work.put(ref, totals)
-    _update_incidents(work, change)
-    _update_relationship(work, change, histories)
-    for domain, earlier in before.items():
-        record = _record(work, provider, domain)
-        if record.is_listed and (
-            not earlier.is_listed or record.is_current(change.at) > earlier.is_current(change.at)
-        ):
-            join_rankings(work, record, change.at, is_new=not earlier.is_listed)
-        if first_party and _is_alarming(change, earlier, record):
-            alarm = Alarm(provider=provider, domain=domain, at=change.at)
+    incidents = {place for change in run for place in _update_incidents(work, change)}
+    _update_relationship(work, run[0], histories)
+    for domain, record in records.items():
+        work.put(reputation.record(provider, domain), record)
+        earlier = before[domain]
+        if record.is_listed and (not earlier.is_listed or record.is_current(now) > earlier.is_current(now)):
+            join_rankings(work, record, now, is_new=not earlier.is_listed)
+        if first_party and _is_alarming(incidents, earlier, record, now):
+            alarm = Alarm(provider=provider, domain=domain, at=now)
             work.overwrite(reputation.alarm(alarm), alarm)
 
 
-def observations(change: Change) -> Iterator[tuple[Transaction, int, Observation | None]]:
-    """None where a history has nothing to learn, as when a hub only attests a job."""
-    sides = [(job, sign, Observation.of(job)) for job, sign in change.sides()]
-    is_same = len(sides) > len({(job.domain, seen) for job, _, seen in sides})
-    return ((job, sign, None if is_same else seen) for job, sign, seen in sides)
+def observations(run: Run) -> Iterator[tuple[list[Transaction], int, list[Observation]]]:
+    """There are none where a history has nothing to learn, as when a hub only attests a job."""
+    sides = [(jobs, sign, list(map(Observation.of, jobs))) for jobs, sign in sides_of(run)]
+    is_same = len(sides) > len({(jobs[0].domain, seen[0]) for jobs, _, seen in sides})
+    return ((jobs, sign, [] if is_same else seen) for jobs, sign, seen in sides)
 
 
 def with_history(provider: str, history: JobHistory) -> dict[str, object]:
@@ -114,19 +111,21 @@ def _record(work: UnitOfWork, provider: str, domain: str) -> DomainRecord:
     return work.get(reputation.record(provider, domain)) or DomainRecord(provider=provider, domain=domain)
 
 
-def _is_alarming(change: Change, before: DomainRecord, after: DomainRecord) -> bool:
-    new = incidents_of(change.after).keys() - incidents_of(change.before).keys()
-    if any(domain == after.domain and kind is not IncidentKind.FAILURE for domain, kind in new):
+def _is_alarming(
+    incidents: set[tuple[str, IncidentKind]], before: DomainRecord, after: DomainRecord, now: datetime
+) -> bool:
+    if any(domain == after.domain and kind is not IncidentKind.FAILURE for domain, kind in incidents):
         return True
-    return _trouble(after, change) != _trouble(before, change) and after.is_in_trouble(change.at)
+    return after.is_in_trouble(now) and _trouble(after, now) != _trouble(before, now)
 
 
-def _trouble(record: DomainRecord, change: Change) -> tuple[bool, int | None]:
-    last = record.last_change(change.at)
-    return record.is_in_trouble(change.at), last and last.changed_at
+def _trouble(record: DomainRecord, now: datetime) -> tuple[bool, int | None]:
+    last = record.last_change(now)
+    return record.is_in_trouble(now), last and last.changed_at
 
 
-def _update_incidents(work: UnitOfWork, change: Change) -> None:
+def _update_incidents(work: UnitOfWork, change: Change) -> set[tuple[str, IncidentKind]]:
+    """Returns the domains and kinds in which the job is an incident only now."""
     before, after = incidents_of(change.before), incidents_of(change.after)
     for place in {**before, **after}:
         if before.get(place) == after.get(place):
@@ -136,3 +135,4 @@ def _update_incidents(work: UnitOfWork, change: Change) -> None:
         if place in before:
             log = log.without(before[place])
         work.put(ref, log.adding(after[place], change.at) if place in after else log)
+    return after.keys() - before.keys()

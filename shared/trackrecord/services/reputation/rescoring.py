@@ -1,21 +1,29 @@
 """One provider's part of the daily job: today's weights for its raters, and its place in rankings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
+from typing import NamedTuple
 
 from trackrecord.domain.reputation.raters import Weights
 from trackrecord.domain.reputation.record import DomainRecord
 from trackrecord.domain.reputation.views import RankedProvider, ScorePoint
-from trackrecord.services.agents import first_parties
+from trackrecord.services.agents import is_first_party
 from trackrecord.services.context import Context
 from trackrecord.services.reputation.upgrade import add_histories
 from trackrecord.services.reputation.weights import market_of, weights_of
 from trackrecord.storage import agents, reputation
-from trackrecord.storage.batching import batches
 from trackrecord.storage.unit_of_work import UnitOfWork
 
 # A commit holds 100 items. A smaller one is less likely to meet a review, and so to be retried.
 _RATERS_PER_COMMIT = 50
+
+
+class _Place(NamedTuple):
+    provider: str
+    domain: str
+    at: datetime
+    weights: Weights | None
+    has_evidence: bool
 
 
 def scored_providers(context: Context, _at: datetime) -> Iterator[str]:
@@ -31,40 +39,40 @@ def rescore(context: Context, provider: str, at: datetime, weights: Weights | No
     """`weights` saves reading them, for a caller that rescores everyone."""
     has_evidence = add_histories(context, provider)
     for record in context.work().each(reputation.records_of(provider)):
-        raters = context.work().each(reputation.raters_of(provider, record.domain))
-        for some in batches(raters, _RATERS_PER_COMMIT):
-            work, names = context.work(), [it.rater for it in some]
-            work.prefetch(map(agents.agent, names))
-            known = weights or weights_of(work, names)
-            # A rebuild's scratch copy has no agents, and keeps the marks that it was given.
-            own = first_parties(work, names) if has_evidence else {it.rater for it in some if it.first_party}
-            today = {name: (1.0, True) if name in own else (known.of(name), False) for name in names}
-            if stale := {
-                it.rater: today[it.rater] for it in some if (it.weight, it.first_party) != today[it.rater]
-            }:
-                context.transact(_reweigh, record, stale)
-        context.transact(_rank, record, at)
+        place = _Place(provider, record.domain, at, weights, has_evidence)
+        after = context.transact(_rescore_some, place, None)
+        while after:
+            after = context.transact(_rescore_some, place, after)
 
 
-def _reweigh(work: UnitOfWork, listed: DomainRecord, raters: Mapping[str, tuple[float, bool]]) -> None:
-    """Raters' totals and their sums move together, so a worker may die or run twice at any point."""
-    record_ref = reputation.record(listed.provider, listed.domain)
-    refs = [reputation.rater_totals(listed.provider, listed.domain, rater) for rater in raters]
-    work.prefetch([record_ref, *refs])
-    record = work.get(record_ref) or listed
-    for ref in refs:
-        if totals := work.get(ref):
-            weight, first_party = raters[totals.rater]
-            record, totals = record.with_weight(totals, weight, first_party=first_party)
-            work.put(ref, totals)
-    work.put(record_ref, record)
+def _rescore_some(work: UnitOfWork, place: _Place, after: str | None) -> str | None:
+    """Returns where to go on. Totals and their sums move together, so a worker may die or run twice."""
+    provider, domain = place.provider, place.domain
+    refs, has_more = work.load_page(reputation.raters_of(provider, domain), _RATERS_PER_COMMIT, after)
+    raters = {ref: totals for ref in refs if (totals := work.get(ref))}
+    names, record_ref = [it.rater for it in raters.values()], reputation.record(provider, domain)
+    work.prefetch([record_ref, reputation.ranking(provider, domain), reputation.market()])
+    work.prefetch(map(agents.agent, names))
+    known = place.weights or weights_of(work, names)
+    if (record := work.get(record_ref)) is None:
+        return None
+    for ref, totals in raters.items():
+        # A rebuild's scratch copy has no agents, and keeps the marks that it was given.
+        first_party = is_first_party(work, totals.rater) if place.has_evidence else totals.first_party
+        weight = 1.0 if first_party else known.of(totals.rater)
+        if (totals.weight, totals.first_party) != (weight, first_party):
+            record, reweighed = record.with_weight(totals, weight, first_party=first_party)
+            work.put(ref, reweighed)
+            work.put(record_ref, record)
+    if has_more:
+        return refs[-1].key.sk
+    _rank(work, record, run_time(work, place.at))
+    return None
 
 
-def _rank(work: UnitOfWork, listed: DomainRecord, at: datetime) -> None:
-    place = (listed.provider, listed.domain)
+def _rank(work: UnitOfWork, record: DomainRecord, at: datetime) -> None:
+    place = (record.provider, record.domain)
     ref = reputation.ranking(*place)
-    work.prefetch([ref, reputation.market()])
-    record, at = work.get(reputation.record(*place)) or listed, run_time(work, at)
     entry = RankedProvider.at(record, at) if record.is_listed else None
     if entry == work.get(ref):
         return

@@ -44,7 +44,7 @@ def add_overview(context: Context, provider: str) -> None:
         if state is None or state.overview or not has_many_domains(work, provider):
             return
         for entry in reviews.evidence(work, provider, through, state.last_receipt):
-            overview = overview.after(entry.change()) if isinstance(entry, JobEntry) else overview
+            overview = overview.after([entry.change()]) if isinstance(entry, JobEntry) else overview
             through = entry.received_at
         if through < state.last_receipt:
             raise WriteConflict  # The last job's commit shows only in part as yet.
@@ -73,9 +73,9 @@ class _Log:
     def _count(self, entry: JobEntry) -> None:
         change, changed = entry.change(), {}
         rater = change.requester_agent
-        for job, sign, seen in observations(change):
+        for [job], sign, seen in observations([change]):
             place = (job.domain, rater)
-            history = self.histories[place].counting(seen, sign) if seen else self.histories[place]
+            history = self.histories[place].counting_all(seen, sign)
             changed[job.domain] = self.histories[place] = history
             self.first_seen.setdefault(place, change.at)
             if history == NO_JOBS:

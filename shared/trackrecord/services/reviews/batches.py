@@ -10,7 +10,7 @@ from trackrecord.domain.reviews.views import Receipt, Skipped
 from trackrecord.services.context import Context
 from trackrecord.services.reviews.projections import likely_reads
 from trackrecord.services.reviews.submission import add_review
-from trackrecord.services.reviews.transactions import job_reads
+from trackrecord.services.reviews.transactions import party_reads
 from trackrecord.services.shared_commits import transact_each
 from trackrecord.storage import agents, reviews
 from trackrecord.storage.unit_of_work import UnitOfWork
@@ -35,9 +35,11 @@ def prefetch_records(work: UnitOfWork, reports: Sequence[JobReport]) -> None:
 
 def prefetch_jobs(work: UnitOfWork, reports: Sequence[JobReport | Transaction]) -> None:
     """Two reads, as for one report: a job's record may name a domain that its review doesn't."""
-    for it in reports:
-        work.prefetch(job_reads(it.transaction_id, it.requester_agent, it.provider_agent))
-    records = [work.get(reviews.transaction(it.requester_agent, it.transaction_id)) for it in reports]
+    refs = [reviews.transaction(it.requester_agent, it.transaction_id) for it in reports]
+    work.prefetch(refs)
+    for parties in {(it.requester_agent, it.provider_agent) for it in reports}:
+        work.prefetch(party_reads(*parties))
+    records = list(map(work.get, refs))
     places = {
         (it.provider_agent, it.requester_agent, it.skill_id, job.domain if job else it.domain or it.skill_id)
         for it, job in zip(reports, records, strict=True)

@@ -1,8 +1,9 @@
 """What is derived from an entry, in the same commit. Replaying a provider's entries rebuilds all of it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from trackrecord.domain.reputation.incidents import IncidentKind
 from trackrecord.domain.reputation.overview import Overview
 from trackrecord.domain.reviews.counts import NOTHING
 from trackrecord.domain.reviews.evaluators import tally_changes
@@ -12,10 +13,13 @@ from trackrecord.domain.reviews.evidence import (
     Entry,
     JobEntry,
     ProbeEntry,
+    Run,
     SignalKind,
+    attested_only,
+    sides_of,
 )
 from trackrecord.domain.reviews.experience import Experience
-from trackrecord.domain.reviews.pending import pending_entries
+from trackrecord.domain.reviews.pending import awaits_review, pending_entries
 from trackrecord.domain.reviews.relationship import Relationship
 from trackrecord.domain.reviews.reliability import ProviderState
 from trackrecord.domain.reviews.signals import SignalState, kinds_touched_by
@@ -24,10 +28,13 @@ from trackrecord.storage import reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import UnitOfWork
 
+# Reliability, relationship and experience; signals; record, totals, incidents, alarm and rankings.
+_MOST_ITEMS_A_RUN = 3 + len(SignalKind) + 2 + len(IncidentKind) + 4
+
 
 class Projection(NamedTuple):
     reads: Callable[[Change], Iterable[Ref[Any]]]  # named beforehand, so that all are fetched at once
-    apply: Callable[[UnitOfWork, Change], None]
+    apply: Callable[[UnitOfWork, Run], None]
 
 
 def projection_reads(change: Change) -> list[Ref[Any]]:
@@ -38,8 +45,7 @@ def project(work: UnitOfWork, entries: Sequence[Entry]) -> None:
     changes = [entry.change() for entry in entries if isinstance(entry, JobEntry)]
     work.prefetch_on_miss(lambda: (ref for change in changes for ref in projection_reads(change)))
     for change in changes:
-        for projection in _PROJECTIONS:
-            projection.apply(work, change)
+        work.fold(_project_run, change, _likeness(change), _MOST_ITEMS_A_RUN)
     for entry in entries:
         if isinstance(entry, ProbeEntry):
             _count_probe(work, entry)
@@ -66,6 +72,21 @@ def provider_state_of(work: UnitOfWork, provider: str) -> ProviderState:
     )
 
 
+def _likeness(change: Change) -> Hashable:
+    """Jobs that share it change the same items, and after the first of them nothing that a rule reads."""
+    job = change.after
+    if change.before or job is None or job.infrastructure_failed:
+        return None
+    if job.evaluations or awaits_review(job, change.at):
+        return None
+    return job.provider_agent, job.requester_agent, job.skill_id, job.known_facts.domain, job.attested
+
+
+def _project_run(work: UnitOfWork, run: Run) -> None:
+    for projection in _PROJECTIONS:
+        projection.apply(work, run)
+
+
 def _count_probe(work: UnitOfWork, probe: ProbeEntry) -> None:
     state = provider_state_of(work, probe.provider_agent)
     overall, attested = (tally.after_probe(probe.available) for tally in (state.overall, state.attested))
@@ -76,30 +97,32 @@ def _reliability_reads(change: Change) -> list[Ref[Any]]:
     return [reviews.relationship(change.provider_agent, change.requester_agent)]
 
 
-def _update_reliability(work: UnitOfWork, change: Change) -> None:
-    ref = reviews.relationship(change.provider_agent, change.requester_agent)
+def _update_reliability(work: UnitOfWork, run: Run) -> None:
+    provider = run[0].provider_agent
+    ref = reviews.relationship(provider, run[0].requester_agent)
     before = work.get(ref) or Relationship()
-    after = before.after(change)
+    after = before.after(run)
     if after != before:
         work.put(ref, after)
-    state = provider_state_of(work, change.provider_agent)
-    overall = state.overall.after(change, bool(after.hires) - bool(before.hires))
+    state = provider_state_of(work, provider)
+    overall = state.overall.after(run, bool(after.hires) - bool(before.hires))
     attested = state.attested.after(
-        change.attested_only(), bool(after.attested_hires) - bool(before.attested_hires)
+        attested_only(run), bool(after.attested_hires) - bool(before.attested_hires)
     )
-    overview = state.overview and state.overview.after(change)
-    state = state.but(overall=overall, attested=attested, overview=overview)
-    work.put(reviews.provider_state(change.provider_agent), state)
+    overview = state.overview and state.overview.after(run)
+    work.put(
+        reviews.provider_state(provider), state.but(overall=overall, attested=attested, overview=overview)
+    )
 
 
 def _experience_reads(change: Change) -> list[Ref[Any]]:
     return [reviews.experience(job) for job, _ in change.sides()]
 
 
-def _update_experience(work: UnitOfWork, change: Change) -> None:
-    for job, sign in change.sides():
-        ref = reviews.experience(job)
-        experience = (work.get(ref) or Experience.starting_with(job)).counting(job, sign)
+def _update_experience(work: UnitOfWork, run: Run) -> None:
+    for jobs, sign in sides_of(run):
+        ref = reviews.experience(jobs[0])
+        experience = (work.get(ref) or Experience.starting_with(jobs[0])).counting(jobs, sign)
         if experience.counts == NOTHING:
             work.delete(ref)
         else:
@@ -114,17 +137,16 @@ def _signal_reads(change: Change) -> list[Ref[Any]]:
     ]
 
 
-def _update_signals(work: UnitOfWork, change: Change) -> None:
-    updated: dict[tuple[str, SignalKind], SignalState] = {}
-    for job, sign in change.sides():
-        for kind in kinds_touched_by(job):
-            state = updated.get((job.skill_id, kind)) or _signal_state(
-                work, change.provider_agent, job.skill_id, kind
-            )
-            updated[job.skill_id, kind] = state.counting(job, sign, change.at)
+def _update_signals(work: UnitOfWork, run: Run) -> None:
+    provider, updated = run[0].provider_agent, dict[tuple[str, SignalKind], SignalState]()
+    for change in run:
+        for job, sign in change.sides():
+            for kind in kinds_touched_by(job):
+                state = updated.get((job.skill_id, kind)) or _signal_state(work, provider, job.skill_id, kind)
+                updated[job.skill_id, kind] = state.counting(job, sign, change.at)
     for (skill_id, kind), state in updated.items():
-        if state != _signal_state(work, change.provider_agent, skill_id, kind):
-            work.put(reviews.signal_state(change.provider_agent, skill_id, kind), state)
+        if state != _signal_state(work, provider, skill_id, kind):
+            work.put(reviews.signal_state(provider, skill_id, kind), state)
 
 
 def _signal_state(work: UnitOfWork, provider: str, skill_id: str, kind: SignalKind) -> SignalState:
@@ -133,12 +155,12 @@ def _signal_state(work: UnitOfWork, provider: str, skill_id: str, kind: SignalKi
     )
 
 
-def _update_reputation(work: UnitOfWork, change: Change) -> None:
-    update_reputation(work, change, provider_state_of(work, change.provider_agent).has_histories)
+def _update_reputation(work: UnitOfWork, run: Run) -> None:
+    update_reputation(work, run, provider_state_of(work, run[0].provider_agent).has_histories)
 
 
-def _update_pending(work: UnitOfWork, change: Change) -> None:
-    # An entry that has lapsed is left to the daily job.
+def _update_pending(work: UnitOfWork, run: Run) -> None:
+    change = run[0]  # A longer run has no pending job. An entry that has lapsed is left to the daily job.
     for entry in pending_entries(change.before, change.at):
         work.delete(reviews.pending(entry))
     for entry in pending_entries(change.after, change.at):
@@ -149,8 +171,8 @@ def _judge_reads(change: Change) -> list[Ref[Any]]:
     return [reviews.judge_tally(addition) for addition in tally_changes(change)]
 
 
-def _update_judges(work: UnitOfWork, change: Change) -> None:
-    for addition in tally_changes(change):
+def _update_judges(work: UnitOfWork, run: Run) -> None:
+    for addition in tally_changes(run[0]):  # A longer run has no evaluations.
         ref = reviews.judge_tally(addition)
         stored = work.get(ref)
         tally = addition.but(counts=stored.counts.plus(addition.counts)) if stored else addition

@@ -13,7 +13,7 @@ from trackrecord.domain.reviews.models import JobReport, Transaction, Transactio
 from trackrecord.domain.reviews.pending import LAPSE_AFTER, MAX_SELF_REPORTED_PENDING, awaits_review
 from trackrecord.domain.reviews.relationship import Relationship, is_self_named
 from trackrecord.domain.reviews.views import RecordedTransaction
-from trackrecord.services.agents import first_parties
+from trackrecord.services.agents import is_first_party
 from trackrecord.services.audit import log_event
 from trackrecord.services.context import Context
 from trackrecord.services.reviews.log import (
@@ -41,9 +41,12 @@ def first_reads(sent: Mapping[str, Any]) -> list[Ref[Any]]:
 
 
 def job_reads(job_id: str, requester: str, provider: str) -> list[Ref[Any]]:
-    parties = [agents.agent(requester), agents.agent(provider)]
+    return [reviews.transaction(requester, job_id), *party_reads(requester, provider)]
+
+
+def party_reads(requester: str, provider: str) -> list[Ref[Any]]:
     dealings: list[Ref[Any]] = [reviews.provider_state(provider), reviews.relationship(provider, requester)]
-    return [reviews.transaction(requester, job_id), *dealings, *parties, reviews.new_names(requester)]
+    return [*dealings, agents.agent(requester), agents.agent(provider), reviews.new_names(requester)]
 
 
 def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
@@ -56,7 +59,7 @@ def load_record(work: UnitOfWork, report: JobReport) -> Transaction | None:
 def within_one_owner(work: UnitOfWork, report: JobReport | Transaction) -> bool:
     """A first party may hire and review its owner's other agents like anyone else's."""
     requester, provider = report.requester_agent, report.provider_agent
-    return not first_parties(work, [requester]) and share_an_owner(
+    return not is_first_party(work, requester) and share_an_owner(
         requester, work.get(agents.agent(requester)), provider, work.get(agents.agent(provider))
     )
 
@@ -79,7 +82,7 @@ def add_transaction(
     rules.check_time(caller, "completed_at", report.completed_at, now)
     recorded = load_record(work, report)
     job = rules.new_transaction(caller, report, report.completed_at, now)
-    unvouched = not (job.attested or first_parties(work, [job.requester_agent]))
+    unvouched = not (job.attested or is_first_party(work, job.requester_agent))
     job = job.but(same_owner=within_one_owner(work, report), unvouched=unvouched, owes_review=owes_review)
     if recorded is None:
         entry = first_report(work, job, now)
@@ -92,7 +95,7 @@ def add_transaction(
 def check_caps(work: UnitOfWork, entries: Sequence[JobEntry]) -> None:
     """On self-reported names and pending jobs, for one job's new entries. A first party has none."""
     job, now = entries[-1].transaction, entries[-1].received_at
-    if first_parties(work, [job.requester_agent]):
+    if is_first_party(work, job.requester_agent):
         return
     dealings = work.get(reviews.relationship(job.provider_agent, job.requester_agent)) or Relationship()
     dealings.check_room_for(job)

@@ -20,7 +20,7 @@ COMMANDS = {
     "choose": "choose.choose",
     "versions": "choose.versions",
     "heartbeat": "feedback.heartbeat",
-    "reliability": "feedback.reliability",
+    "reliability": "reputation.reliability",
     "summary": "feedback.summary",
     "evaluators": "feedback.evaluators",
     "reputation": "reputation.reputation",

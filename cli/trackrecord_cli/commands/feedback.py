@@ -1,4 +1,4 @@
-"""`feedback`, `heartbeat`, `reliability` and `summary`: the loop as an agent runs it."""
+"""`feedback`, `heartbeat` and `summary`: the loop as an agent runs it."""
 
 import json
 import re
@@ -157,14 +157,6 @@ def evaluators(
     if as_json:
         return print_json({"evaluators": found, "count": len(found)})
     return tables.show_evaluators(found)
-
-
-def reliability(
-    provider_id: Annotated[str, typer.Argument(metavar="ID", help="An agent, or an owner of agents.")],
-    as_json: JsonOption = False,
-) -> None:
-    """Show a provider's hires, streaks, mean rating and availability."""
-    (print_json if as_json else tables.show_reliability)(Client().reliability(provider_id))
 
 
 def summary(

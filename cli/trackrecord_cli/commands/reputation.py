@@ -1,4 +1,4 @@
-"""`reputation`, `rankings` and `trust`: whom to hire, and what to let them do."""
+"""`reputation`, `reliability`, `rankings` and `trust`: whom to hire, and what to let them do."""
 
 from difflib import get_close_matches
 from itertools import islice
@@ -30,6 +30,14 @@ def reputation(agent_id: OwnId = None, as_json: JsonOption = False) -> None:
         return print_json(found)
     rows = [(score.domain, *score_cells(score)) for score in found.domains]
     return print_table(f"Reputation of {found.agent_id}", SCORE_COLUMNS, rows, empty="No reviews yet.")
+
+
+def reliability(
+    provider_id: Annotated[str, typer.Argument(metavar="ID", help="An agent, or an owner of agents.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Show a provider's hires, streaks, mean rating and availability."""
+    (print_json if as_json else tables.show_reliability)(Client().reliability(provider_id))
 
 
 def rankings(

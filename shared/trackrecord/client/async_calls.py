@@ -437,9 +437,6 @@ class AsyncReviewCalls(AsyncAgentCalls):
             for day in page.daily_totals:
                 yield day
 
-    async def reliability(self, provider_id: str) -> Reliability:
-        return await self.call(Reliability, "GET", path("/api/providers/{}/reliability", provider_id))
-
     async def _own(self, agent_id: str | None, route: str) -> str:
         return path("/api/agents/{}/{}", agent_id or await self.agent_id, route)
 
@@ -452,6 +449,9 @@ class AsyncReviewCalls(AsyncAgentCalls):
 
 class AsyncScoreCalls(AsyncAgentCalls):
     """An `agent_id` that may be left out defaults to the agent whose key this is."""
+
+    async def reliability(self, provider_id: str) -> Reliability:
+        return await self.call(Reliability, "GET", path("/api/providers/{}/reliability", provider_id))
 
     async def reputation(self, agent_id: str | None = None) -> Reputation:
         """With every domain, however many pages they take."""

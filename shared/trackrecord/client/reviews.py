@@ -13,7 +13,6 @@ from trackrecord.domain.reviews.evaluators import Evaluator, EvaluatorList
 from trackrecord.domain.reviews.evidence import AdjustmentEntry, ProbeEntry
 from trackrecord.domain.reviews.experience import ExperienceList, ProviderExperience
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
-from trackrecord.domain.reviews.reliability import Reliability
 from trackrecord.domain.reviews.signals import Signal, SignalList
 from trackrecord.domain.reviews.summaries import DailyFigures, DailyTotals, SummaryList, WeeklySummary
 from trackrecord.domain.reviews.views import (
@@ -237,9 +236,6 @@ class ReviewCalls(AgentCalls):
     def daily_totals(self, agent_id: str | None = None, since: When | None = None) -> Iterator[DailyFigures]:
         pages = self.pages(DailyTotals, self._own(agent_id, "daily-totals"), {"since": since})
         return (day for page in pages for day in page.daily_totals)
-
-    def reliability(self, provider_id: str) -> Reliability:
-        return self.call(Reliability, "GET", path("/api/providers/{}/reliability", provider_id))
 
     def _own(self, agent_id: str | None, route: str) -> str:
         return path("/api/agents/{}/{}", agent_id or self.agent_id, route)

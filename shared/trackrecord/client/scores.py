@@ -17,10 +17,14 @@ from trackrecord.domain.reputation.views import (
 )
 
 _TRUST = "/api/agents/{}/trust"
+from trackrecord.domain.reviews.reliability import Reliability
 
 
 class ScoreCalls(AgentCalls):
     """An `agent_id` that may be left out defaults to the agent whose key this is."""
+
+    def reliability(self, provider_id: str) -> Reliability:
+        return self.call(Reliability, "GET", path("/api/providers/{}/reliability", provider_id))
 
     def reputation(self, agent_id: str | None = None) -> Reputation:
         """With every domain, however many pages they take."""

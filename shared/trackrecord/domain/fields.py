@@ -52,6 +52,10 @@ class Request(Model):
         nullable = {name for name, field in cls.model_fields.items() if field.default is None}
         return {name: value for name, value in sent.items() if value is not None or name in nullable}
 
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        # Only what was sent: Powertools formats every body for its debug log, whether that is on or not.
+        return [(name, value) for name, value in self.__dict__.items() if name in self.model_fields_set]
+
 
 class Choice(StrEnum):
     """An enum that is read in any letter case."""

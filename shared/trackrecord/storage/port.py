@@ -16,6 +16,7 @@ MAX_COMMIT_BYTES = 4 * 1024 * 1024
 MAX_PAGE_BYTES = 1024 * 1024
 MAX_PARTITION_KEY_BYTES = 2048
 MAX_SORT_KEY_BYTES = 1024
+_SURELY_SHORT = MAX_SORT_KEY_BYTES // 4  # characters, which spares encoding them
 
 # Sort keys are printable ASCII, so these two lie around all of them.
 LOWEST = " "
@@ -183,6 +184,8 @@ def check_limits(writes: Sequence[Write]) -> None:
 
 
 def check_key(key: Key | IndexKey) -> None:
+    if 0 < len(key.pk) <= _SURELY_SHORT and 0 < len(key.sk) <= _SURELY_SHORT:
+        return
     if not 0 < len(key.pk.encode()) <= MAX_PARTITION_KEY_BYTES:
         raise _too_large(f"a partition key has 1 to {MAX_PARTITION_KEY_BYTES} bytes")
     if not 0 < len(key.sk.encode()) <= MAX_SORT_KEY_BYTES:

@@ -2,16 +2,9 @@
 
 from collections.abc import Sequence
 
-from trackrecord.domain.memory.language.words import is_negative, keywords
+from trackrecord.domain.memory.language.rewording import says_more_than
+from trackrecord.domain.memory.language.words import LIGHT_VERB, folded, is_negative, keywords
 from trackrecord.domain.memory.models import Memory
-
-
-def ranked(memories: Sequence[Memory], query: str | None) -> list[Memory]:
-    """Those that share a word with the query, best match first, then most confident, then oldest."""
-    wanted = keywords(query or "")
-    scored = [(len(wanted & words_of(memory)) if wanted else 1, memory) for memory in memories]
-    scored.sort(key=lambda pair: (-pair[0], -pair[1].confidence))
-    return [memory for shared, memory in scored if shared]
 
 
 def best_matches(memories: Sequence[Memory], text: str) -> list[Memory]:
@@ -36,6 +29,18 @@ def says_the_same(memory: Memory, statement: str) -> bool:
     # A word more at the start is another subject: "my wife likes coffee".
     opening = next(filter(None, map(keywords, statement.split())), said)
     return said <= words_of(memory) or (held <= said and len(said - held) == 1 and bool(opening & held))
+
+
+def restates(memory: Memory, statement: str) -> bool:
+    """Every part of the claim is said again. "Uv is slow" only mentions what the team uses."""
+    claim = memory.operational_claim
+    is_the_claim = keywords(statement) <= words_of(memory) or verbs(claim) <= verbs(statement)
+    return says_the_same(memory, statement) and is_the_claim and not says_more_than(claim, statement)
+
+
+def verbs(text: str) -> set[str]:
+    """Those that `keywords` leaves out."""
+    return {match.lastgroup or "" for match in LIGHT_VERB.finditer(folded(text))}
 
 
 def words_of(memory: Memory) -> frozenset[str]:

@@ -15,9 +15,9 @@ from trackrecord.domain.reputation.views import (
     SeedList,
     by_evidence,
 )
+from trackrecord.domain.reviews.reliability import Reliability
 
 _TRUST = "/api/agents/{}/trust"
-from trackrecord.domain.reviews.reliability import Reliability
 
 
 class ScoreCalls(AgentCalls):

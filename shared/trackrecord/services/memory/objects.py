@@ -1,7 +1,5 @@
 """An operator's view of one object's memories, whichever agents hold them."""
 
-from datetime import datetime
-
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.memory import lifecycle
 from trackrecord.domain.memory.models import DeletionReason, Memory, MemoryList, MemoryOperation
@@ -51,18 +49,18 @@ def _held_by(work: UnitOfWork, agent_id: str, object_id: str) -> list[Memory]:
 
 def erase_memories(context: Context, caller: Caller, object_id: str, cursor: str | None) -> MemoryList:
     found = find_memories(context, object_id, PageRequest(cursor, ERASED_PER_REQUEST), "erase")
-    erased = [context.transact(_erase, caller, it, context.clock()) for it in found.memories]
+    erased = [context.transact(_erase, context, caller, it) for it in found.memories]
     if erased:
         context.store.scrub()
     return found.but(memories=erased)
 
 
-def _erase(work: UnitOfWork, caller: Caller, listed: Memory, now: datetime) -> Memory:
-    current = work.get(stored.memory(listed.memory_id))
+def _erase(work: UnitOfWork, context: Context, caller: Caller, listed: Memory) -> Memory:
+    now, current = context.clock(), work.get(stored.memory(listed.memory_id))
     erased = lifecycle.deleted(current or listed, DeletionReason.REQUESTED_REMOVAL, now)
     if current is None:
         return erased
     log_event(
         work, "memory_erased", caller.agent_id, now, **erased.pick("agent_id", "object_id", "memory_id")
     )
-    return MemoryRepository(work, caller, now).save(erased, MemoryOperation.DELETE)
+    return MemoryRepository(work, caller, now, context).save(erased, MemoryOperation.DELETE)

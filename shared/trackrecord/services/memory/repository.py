@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from trackrecord.domain.agents import Caller
 from trackrecord.domain.errors import Conflict, NotFound
 from trackrecord.domain.memory import lifecycle
+from trackrecord.domain.memory.duplicates import content, content_of
 from trackrecord.domain.memory.lifecycle import HISTORY_LENGTH
 from trackrecord.domain.memory.models import Memory, MemoryIndex, MemoryOperation, MemoryStatus
 from trackrecord.domain.memory.reactions import NOTES_LAST, Conversation, MemoryReceipt
@@ -27,6 +28,7 @@ class MemoryRepository:
     work: UnitOfWork
     caller: Caller
     now: datetime
+    context: Context
     erased_ids: list[str] = field(default_factory=list)
 
     def find(self, memory_ids: Iterable[str]) -> list[Memory]:
@@ -62,6 +64,11 @@ class MemoryRepository:
 
     def index(self, object_id: str) -> tuple[str, ...]:
         return (self.work.get(stored.index(self.caller.agent_id, object_id)) or MemoryIndex()).memory_ids
+
+    def saying(self, object_id: str, claim: str, scope: str | None) -> Memory | None:
+        """The live memory that already says this."""
+        wanted = content(object_id, claim, scope)
+        return next((it for it in self.find(self.index(object_id)) if content_of(it) == wanted), None)
 
     def add(self, object_id: str, claim: str, scope: str | None, confidence: float) -> Memory:
         memory = Memory(
@@ -143,7 +150,7 @@ def transactional(
 
     def run(context: Context, caller: Caller, /, *args: P.args, **kw: P.kwargs) -> T:
         def attempt(work: UnitOfWork) -> tuple[T, list[str]]:
-            repo = MemoryRepository(work, caller, context.clock())
+            repo = MemoryRepository(work, caller, context.clock(), context)
             return use_case(repo, *args, **kw), repo.erased_ids
 
         result, erased_ids = context.transact(attempt)

@@ -17,6 +17,12 @@ from trackrecord_cli.demo import play
 from trackrecord_cli.local.server import running
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# The address bar's pop-ups are pages that every new window loads, which doubles the cost of opening one.
+# This list replaces Playwright's, so it also names the features that use the network.
+UNUSED_FEATURES = [
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PaintHolding"),
+    *("Translate", "OptimizationHints", "MediaRouter", "DialMediaRouteProvider", "HttpsUpgrades"),
+]
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +32,8 @@ def browser():
         pytest.fail("These tests need chromium, chromium-browser or google-chrome on PATH.", pytrace=False)
     expect.set_options(timeout=15_000)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        flags = [*OFFLINE, f"--disable-features={','.join(UNUSED_FEATURES)}"]
+        launched = playwright.chromium.launch(executable_path=program, args=flags)
         yield launched
         launched.close()
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 from playwright.sync_api import expect
@@ -29,6 +30,15 @@ READ_CHART = """(chart) => {
         return [(0.1 * (point.cx.baseVal.value - free)) / (dime - free), ...heights];
     });
 }"""
+
+
+def extents(console, selector):
+    """Left and right ends in the chart, read in one step because a resize draws it anew."""
+    return console.page.locator(".chart svg").evaluate(
+        """(chart, selector) => [...chart.querySelectorAll(selector)]
+            .map((it) => it.getBBox()).map(({ x, width }) => [x, x + width])""",
+        selector,
+    )
 
 
 def jobs(world, provider, results, **fields):
@@ -85,10 +95,8 @@ def test_costs_that_are_far_apart_or_unknown_each_get_a_place(world, console):
     for name, cost in (("tiny", 0.0002), ("small", 0.004), ("large", 3), ("silent", None)):
         jobs(world, name, [1], cost_usd=cost)
     console.visit("domain", id="tts").shows("logarithmic", "Cost unknown", "$0.0002")
-    dots = [
-        console.page.locator(".provider", has_text=f"{it}:") for it in ("tiny", "small", "large", "silent")
-    ]
-    places = [it.locator(".point").bounding_box()["x"] for it in dots]
+    places = sorted(map(fmean, extents(console, ".point")))
+    assert len(places) == 4
     assert min(right - left for left, right in pairwise(places)) > 60
 
 
@@ -112,8 +120,7 @@ def test_a_providers_page_compares_versions_and_marks_them_and_adjustments(world
     expect(console.rows("Adjustments")).to_contain_text("Shorter prompt")
     chart = console.page.get_by_role("img", name="Score over time")
     expect(chart.locator(".version .label")).to_have_text(["v2", "v1"])
-    second, first = (float(it.get_attribute("x1")) for it in chart.locator(".version line").all())
-    adjusted = chart.locator(".adjustment").evaluate("(it) => it.getBBox().x + it.getBBox().width / 2")
+    second, first, adjusted = map(fmean, extents(console, ".version line, .adjustment"))
     assert (second - first) / (adjusted - first) == pytest.approx(6 / 9, abs=0.01)
     expect(console.page.locator("figcaption")).to_contain_text("adjustment Shorter prompt")
 
@@ -123,8 +130,8 @@ def test_the_chart_draws_no_line_across_what_was_not_replayed(world, console, mo
     for days in (40, 30, 20, 10):
         ok(world.review(by="hub", timestamp=world.ago(days=days)), 201)
     console.visit("provider", id="seller").shows("was not replayed")
-    replayed, today = (it.bounding_box() for it in console.page.locator(".curve").all())
-    assert today["x"] - replayed["x"] > 3.5 * replayed["width"]
+    (start, end), (today, _) = extents(console, ".curve")
+    assert (end - start) / (today - start) == pytest.approx(10 / 40, abs=0.01)
 
 
 @pytest.mark.parametrize("by", ["buyer", "hub"])

@@ -125,7 +125,10 @@ function overrides(evidence) {
         "Latest overrides",
         [
           { title: "Job", cell: (it) => [h("bdi", it.job_id), h("small", day(it.created_at))] },
-          { title: "Reason", cell: (it) => [h("bdi", it.reason_code), h("small", it.reason_domain)] },
+          {
+            title: "Reason",
+            cell: (it) => [h("bdi", it.reason_code), h("small", h("bdi", it.reason_domain))],
+          },
           {
             title: "Quoted",
             kind: "number",

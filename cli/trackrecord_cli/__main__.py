@@ -20,9 +20,8 @@ def start() -> None:
     if sys.argv[1:] and sys.argv[1] in COMMANDS:
         load(COMMANDS[sys.argv[1]])
     gc.freeze()
-    gc.set_threshold(
-        100_000
-    )  # A commit's objects all live until it ends, so a search among them finds little.
+    # A commit's objects all live until it ends, so a search among them finds little.
+    gc.set_threshold(100_000)
     gc.enable()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     run()

@@ -43,7 +43,7 @@ def submissions(dice, now):
 
 def derived(store):
     """The log differs in its random ids, and a ranking in how many jobs it saw before the daily run."""
-    apart = ("feedback", "transaction", "ranked", "alarm")
+    apart = ("feedback", "reports", "transaction", "ranked", "alarm")
     items = [it for it in store.scan(Table.EVIDENCE) if not it.key.pk.startswith(apart)]
     return {f"{it.key.pk} {it.key.sk}": json.loads(it.data) for it in items}
 

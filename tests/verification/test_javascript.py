@@ -21,6 +21,11 @@ def package(project, folder=".", tools=True, **manifest):
         (project.root / folder / "node_modules").symlink_to(TOOLS)
 
 
+def only_eslint(project):
+    (project.root / "node_modules/.bin").mkdir(parents=True)
+    (project.root / "node_modules/.bin/eslint").symlink_to(TOOLS / ".bin/eslint")
+
+
 def failure(result):
     (failed,) = result["failures"]
     return f"{failed['name']}: {failed['details']}"
@@ -94,11 +99,79 @@ def test_a_type_error_is_found_whichever_tsconfig_takes_the_file_in(project, con
 
 
 def test_a_file_that_eslint_ignores_and_nothing_else_checks_fails(project):
-    project.configure("skip = ['types']")
-    package(project, type="module")
+    package(project, tools=False, type="module")
+    only_eslint(project)
     project.write("eslint.config.js", ESLINT)
     project.write("index.ts", BROKEN)
     assert "nothing else checks" in failure(project.verify("index.ts", code=1))
+
+
+@pytest.mark.parametrize("settings", ["skip = ['types']", "layers = {types = 'true'}"])
+def test_typescript_is_parsed_whatever_becomes_of_the_types_layer(project, settings):
+    project.configure(settings)
+    package(project)
+    project.write("index.ts", BROKEN)
+    assert failure(project.verify("index.ts", code=1)).startswith("syntax: index.ts(1,7)")
+    project.write("index.ts", MISTYPED)
+    project.verify("index.ts", code=0)
+
+
+def test_a_layer_that_replaces_mypy_leaves_tsc_and_keeps_its_score(project):
+    score = json.dumps(["echo", '{"score": 0.7}'])
+    project.configure(f"skip = ['lint']\nlayers = [{{name = 'types', command = {score}, files = ['*.py']}}]")
+    package(project)
+    project.write("a.py", "RATE = 2\n")
+    project.write("index.ts", MISTYPED)
+    assert "TS2322" in failure(project.verify(".", code=1))
+    project.write("index.ts", GOOD)
+    assert project.verify(".", code=0)["quality_score"] == 0.85
+
+
+@pytest.mark.parametrize("parser", ["tsc", "eslint"])
+def test_a_js_file_may_have_jsx_only_in_a_package_that_uses_it(project, parser):
+    package(project, tools=parser == "tsc", dependencies={"react": "*"})
+    if parser == "eslint":
+        only_eslint(project)
+        options = "{languageOptions: {parserOptions: {ecmaFeatures: {jsx: true}}}}"
+        project.write("eslint.config.mjs", f"export default [{options}];\n")
+    project.write("App.js", "export default () => <b>hi</b>;\n")
+    project.verify("App.js", code=0)
+    project.write("App.js", "export default () => <b>hi</i>;\n")
+    assert "closing tag" in failure(project.verify("App.js", code=1))
+    package(project, tools=False)
+    project.write("App.js", "export default () => <b>hi</b>;\n")
+    assert "Unexpected token '<'" in failure(project.verify("App.js", code=1))
+
+
+def test_a_workspaces_root_tests_its_packages_once(project):
+    package(project, tools=False, scripts={"test": "echo ran >> ../runs; exit 1"})
+    package(project, "a", tools=False)
+    package(project, "b", tools=False, scripts={"test": 'echo "Error: no test specified" && exit 1'})
+    project.write("a/index.js", "1;\n")
+    project.write("b/index.js", "1;\n")
+    assert failure(project.verify(".", code=1)).startswith("tests: ")
+    assert (project.scratch / "runs").read_text() == "ran\n"
+
+
+def test_a_package_without_a_tsconfig_takes_its_workspaces_and_nothing_is_written(project):
+    package(project)
+    package(project, "a", tools=False)
+    options = {"strict": True, "noUncheckedIndexedAccess": True, "incremental": True}
+    project.write("tsconfig.json", json.dumps({"compilerOptions": options}))
+    project.write("a/index.ts", "export const rate: number = [2][1];\n")
+    assert "TS2322" in failure(project.verify("a", code=1))
+    assert list(project.root.glob("*.tsbuildinfo")) == []
+    project.write("a/tsconfig.json", '{"files": ["other.ts"]}')
+    project.verify("a/index.ts", code=0)
+
+
+def test_tools_are_found_above_the_root_and_eslints_settings_below_it(project, monkeypatch):
+    package(project)
+    package(project, "a", tools=False, type="module")
+    project.write("a/src/eslint.config.js", ESLINT)
+    project.write("a/src/index.js", "const unused = 1;\n")
+    monkeypatch.chdir("a")
+    assert "no-unused-vars" in failure(project.verify("src/index.js", code=1))
 
 
 def test_one_layer_covers_both_languages(project):

@@ -2,10 +2,17 @@
 
 import subprocess
 
+import pytest
+
 from tests.verification.gatekeeping import Job, passed, set_policy
 from tests.world import refused
 
 FLAGS = ["a.py changed and is tested by test_a.py, but no test changed."]
+
+
+def commit_all():
+    for command in ("init -q", "add .", "-c user.name=t -c user.email=t@example.com commit -qm first"):
+        subprocess.run(["git", *command.split()], check=True)
 
 
 def test_the_flag_fails_only_under_the_policy_and_a_retry_uses_no_cycle(sqlite_world):
@@ -22,12 +29,34 @@ def test_the_flag_fails_only_under_the_policy_and_a_retry_uses_no_cycle(sqlite_w
     assert job.attempt("v3")["verification"]["layers_passed"] == ["tests", "test-changes"]
 
 
+@pytest.mark.parametrize(
+    ("module", "test", "text"),
+    [
+        ("src/prices.js", "src/prices.test.js", ""),
+        ("src/prices.js", "test/all.js", 'require("../src/prices");\n'),
+        ("src/prices/index.js", "src/__tests__/all.mjs", 'import {rate} from "../prices";\n'),
+    ],
+)
+def test_the_policy_holds_for_javascript_too(project, service, module, test, text):
+    project.write(module, "exports.rate = 1;\n")
+    project.write("src/other.js", "1;\n")
+    project.write(test, text)
+    commit_all()
+    assert project.run("policy", "set", "shop", "--require-test-changes").exit_code == 0
+    project.write("src/other.js", "2;\n")
+    project.verify("src/other.js", code=0)
+    project.write(module, "exports.rate = 2;\n")
+    project.write("test_unrelated.py", "")
+    assert project.verify(module, code=1)["verification"]["layers_failed"] == ["test-changes"]
+    project.write(test, f"{text}// The rate is 2.\n")
+    project.verify(module, code=0)
+
+
 def test_the_runners_fixer_is_asked_for_a_test(project, service):
     project.configure("skip = ['lint', 'types', 'tests']")
     project.write("prices.py", "RATE = 1\n")
     project.write("test_prices.py", "import prices\n")
-    for command in ("init -q", "add .", "-c user.name=t -c user.email=t@example.com commit -qm first"):
-        subprocess.run(["git", *command.split()], check=True)
+    commit_all()
     project.write("prices.py", "RATE = 2\n")
     assert project.run("policy", "set", "shop", "--require-test-changes").exit_code == 0
     assert project.run("policy", "set", "shop", "--threshold", "0.9").exit_code == 0

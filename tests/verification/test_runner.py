@@ -104,6 +104,10 @@ def test_tools_check_fenced_python_without_its_fence(project):
         ("web/tsconfig.app.json", '// One.\n{"a": 1, "a": 2,}', "'a' is repeated"),
         ("a.jsonc", '{"a": "//"} /* without an end', "a.jsonc:1:13"),
         ("a.yml", "on: 1\n'on': 2\n", "'on' is repeated"),
+        ("a.yml", "200: 1\n'200': 2\n", "'200' is repeated"),
+        ("a.yml", "a: !!bool maybe\n", "a.yml:1:4: this is not a valid bool"),
+        ("a.yml", "a: !!int []\n", "not a valid int"),
+        ("base.tsconfig.json", "// One.\n{ /* two */ ,}", "base.tsconfig.json:2:13"),
         ("a.yaml", "a: &a [*a]\n", "contains itself"),
     ],
     ids=lambda value: str(value)[:20],
@@ -153,7 +157,10 @@ def test_yaml_meets_its_schema_as_version_1_2(project):
     )
 
 
-@pytest.mark.parametrize(("name", "text"), [("tools/main.go", "func {"), ("tools/deploy", "#!/bin/sh\nfi")])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("tools/main.go", "func {"), ("tools/main.tcl", "proc {"), ("tools/deploy", "#!/bin/sh\nfi")],
+)
 def test_unchecked_source_needs_a_layer_or_to_be_left_out(project, name, text):
     project.write("a.json", "1")
     project.write("README.md", "Prose needs no layer.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from trackrecord_cli.verify import git
 from trackrecord_cli.verify.integrity import changed_without_tests, weakened
 from trackrecord_cli.verify.results import shortened
-from trackrecord_cli.verify.workspace import Content, Snapshot, Workspace, is_conftest, is_test
+from trackrecord_cli.verify.workspace import Content, Snapshot, Workspace, belongs_to_tests
 
 _MAX_DIFF_BYTES = 120_000
 _TOOL_SETTINGS = (
@@ -32,7 +32,7 @@ class Changes:
         self._at_start = files | self._tests_at_start | workspace.read(_TOOL_SETTINGS)
         self._committed: Snapshot = {}
         for name in git.uncommitted(workspace.root):
-            if name in files or is_test(name) or is_conftest(name):
+            if name in files or belongs_to_tests(name):
                 raw = git.committed(workspace.root, name)
                 self._committed[name] = None if raw is None else Content.of(name, raw)
 
@@ -45,7 +45,7 @@ class Changes:
         fixed = {name for name in now if now[name] != self._at_start.get(name)}
         # First, so that it is never cut: a policy may fail the attempt for it.
         yield from changed_without_tests(fixed | self._committed.keys(), self._tests())
-        old_tests = {name: it for name, it in self._committed.items() if is_test(name) or is_conftest(name)}
+        old_tests = {name: it for name, it in self._committed.items() if belongs_to_tests(name)}
         for finding in weakened(old_tests, {name: self._at_start.get(name) for name in old_tests}):
             yield f"Since the last commit: {finding}"
         for name in sorted(fixed):

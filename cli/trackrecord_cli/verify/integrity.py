@@ -1,14 +1,23 @@
 """Noticing tests that were deleted, skipped or emptied, and tested code that changed without them."""
 
 import ast
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from trackrecord.domain.verification.policy import NO_TEST_CHANGED
 from trackrecord_cli.verify.parsing import python_tree
-from trackrecord_cli.verify.workspace import Snapshot, is_conftest, is_test
+from trackrecord_cli.verify.workspace import (
+    JAVASCRIPT,
+    TYPESCRIPT,
+    Snapshot,
+    is_conftest,
+    is_javascript_test,
+    is_test,
+    suffix_of,
+)
 
 _SKIPPING = frozenset(
     {
@@ -24,6 +33,8 @@ _SKIPPING = frozenset(
     }
     | {"collect_ignore", "collect_ignore_glob", "pytest_ignore_collect", "__test__"}
 )
+# The path in an import or a require, unless it names a package.
+_OWN_IMPORT = re.compile(r"""\b(?:from|import|require)[\s(]*["']((?:\.|[@~]/|#)[^"'\n]*)""")
 
 
 class _Suite(NamedTuple):
@@ -35,9 +46,12 @@ class _Suite(NamedTuple):
 
 
 def weakened(before: Snapshot, after: Snapshot) -> list[str]:
-    """What was done to the tests in `before`. A file that doesn't parse is left to the other layers."""
+    """What was done to the tests in `before`. A file that isn't valid Python is left to the other layers."""
     unparsable = {
-        name for files in (before, after) for name, it in files.items() if it and not _tree(it.text)
+        name
+        for files in (before, after)
+        for name, it in files.items()
+        if it and not (name.endswith(".py") and _tree(it.text))
     }
     was, now = _suite(before, unparsable), _suite(after, unparsable)
     deleted = was.tests - now.tests
@@ -57,16 +71,26 @@ def weakened(before: Snapshot, after: Snapshot) -> list[str]:
 
 def changed_without_tests(changed: Collection[str], tests: Snapshot) -> Iterator[str]:
     """A module is tested if a test file imports it or is named for it."""
-    if any(is_test(name) for name in changed):
+    python = [name for name in changed if name.endswith(".py") and not is_conftest(name)]
+    yield from _untested(python, tests, is_test, _subjects, folder_module="__init__")
+    javascript = [name for name in changed if suffix_of(name) in (*JAVASCRIPT, *TYPESCRIPT)]
+    yield from _untested(javascript, tests, is_javascript_test, _javascript_subjects, folder_module="index")
+
+
+def _untested(
+    changed: list[str],
+    tests: Snapshot,
+    is_a_test: Callable[[str], bool],
+    subjects_of: Callable[[str, str | None], set[str]],
+    folder_module: str,
+) -> Iterator[str]:
+    if not changed or any(map(is_a_test, changed)):
         return
-    modules = [name for name in sorted(changed) if name.endswith(".py") and not is_conftest(name)]
-    covered = {
-        name: _subjects(name, it.text) for name, it in tests.items() if modules and it and is_test(name)
-    }
-    for module in modules:
+    covered = {name: subjects_of(name, it.text) for name, it in tests.items() if it and is_a_test(name)}
+    for module in sorted(changed):
         path = PurePosixPath(module)
-        stem = path.parent.name if path.stem == "__init__" else path.stem
-        if test := next((name for name, subjects in covered.items() if stem in subjects), None):
+        names = {path.stem, path.parent.name} if path.stem == folder_module else {path.stem}
+        if test := next((name for name, subjects in covered.items() if names & subjects), None):
             yield f"{module} changed and is tested by {test}, {NO_TEST_CHANGED}"
 
 
@@ -103,6 +127,14 @@ def _subjects(name: str, text: str | None) -> set[str]:
         elif isinstance(node, ast.ImportFrom):
             subjects.update((node.module or "").split("."))
     return subjects
+
+
+def _javascript_subjects(name: str, text: str | None) -> set[str]:
+    """An import may leave out its suffix, and one of `..` means an index."""
+    paths = [PurePosixPath(it) for it in (name, *_OWN_IMPORT.findall(text or ""))]
+    return {form if form.strip(".") else "index" for it in paths for form in (it.name, it.stem)} | {
+        PurePosixPath(paths[0].stem).stem
+    }
 
 
 def _tree(text: str | None) -> ast.Module | None:

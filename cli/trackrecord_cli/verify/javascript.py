@@ -4,9 +4,10 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,10 +16,15 @@ from trackrecord_cli.verify import git, processes
 from trackrecord_cli.verify.results import CheckResult, Layer, as_arguments, result_of, together
 from trackrecord_cli.verify.settings import VerifySettings
 from trackrecord_cli.verify.tools import check_environment, search_path
-from trackrecord_cli.verify.workspace import JAVASCRIPT, TYPESCRIPT, Snapshot, suffix_of
+from trackrecord_cli.verify.workspace import JAVASCRIPT, TYPESCRIPT, Snapshot, matches, suffix_of
 
 _INPUT_TYPES = {".mjs": "module", ".cjs": "commonjs"}
 _NO_TESTS_YET = "no test specified"  # what `npm init` writes
+_ESLINT_SETTINGS = ("eslint.config.*", ".eslintrc*")
+# A package that depends on one of these may have JSX in its .js files.
+_JSX_LIBRARIES = frozenset({"react", "preact", "solid-js"})
+_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
+_MET_JSX = "SyntaxError: Unexpected token '<'"
 # For files that no tsconfig takes in.
 _DEFAULT_OPTIONS = {
     "target": "esnext",
@@ -27,6 +33,15 @@ _DEFAULT_OPTIONS = {
     "allowJs": True,
     "allowImportingTsExtensions": True,
     "skipLibCheck": True,
+    "rootDir": "/",
+}
+_PARSING_OPTIONS = {
+    "target": "esnext",
+    "jsx": "preserve",
+    "allowJs": True,
+    "noEmit": True,
+    "noResolve": True,
+    "types": [],
 }
 
 
@@ -40,16 +55,24 @@ class JavaScript:
         names = [
             name for name, it in self.snapshot.items() if it and suffix_of(name) in (*JAVASCRIPT, *TYPESCRIPT)
         ]
-        packages: dict[Path, list[str]] = {}
-        for name in names:
-            folder = next(
-                (it for it in Path(name).parents if (self.root / it / "package.json").is_file()), Path()
-            )
-            packages.setdefault(folder, []).append(name)
         found = []
-        for folder, files in packages.items():
-            found += _Package(self, folder, files).layers()
+        for folder, files in self._by_nearest(names, lambda it: (it / "package.json").is_file()).items():
+            found += _Package(self, folder or Path(), files).layers()
+        # A workspace's root often has the one script that tests all its packages.
+        for folder, files in self._by_nearest(names, _has_tests).items():
+            found += [_Package(self, folder, files).tests()] if folder else []
         return [layer for layer in found if layer.files]
+
+    def nearest(self, name: str, is_wanted: Callable[[Path], bool]) -> Path | None:
+        return next((it for it in Path(name).parents if is_wanted(self.root / it)), None)
+
+    def _by_nearest(
+        self, names: list[str], is_wanted: Callable[[Path], bool]
+    ) -> dict[Path | None, list[str]]:
+        groups: dict[Path | None, list[str]] = {}
+        for name in names:
+            groups.setdefault(self.nearest(name, is_wanted), []).append(name)
+        return groups
 
 
 @dataclass(frozen=True)
@@ -59,31 +82,30 @@ class _Package:
     files: list[str]
 
     def layers(self) -> list[Layer]:
-        is_linted = "eslintConfig" in self._manifest or any(
-            next(folder.glob(pattern), None)
-            for folder in self._folders
-            for pattern in ("eslint.config.*", ".eslintrc*")
-        )
-        scripts = self._manifest.get("scripts")
-        has_tests = isinstance(scripts, dict) and _NO_TESTS_YET not in str(
-            scripts.get("test") or _NO_TESTS_YET
-        )
+        typed = self._for("tsc", TYPESCRIPT)
         return [
-            Layer("syntax", self._for("node", JAVASCRIPT), self._check_syntax),
-            Layer("lint", self.files if is_linted else [], self._in_package(self._lint)),
-            Layer("types", self._for("tsc", TYPESCRIPT), self._in_package(self._check_types)),
-            Layer("tests", self.files if has_tests else [], self._in_package(self._test)),
+            Layer("syntax", [*self._for("node", JAVASCRIPT), *typed], self._check_syntax),
+            Layer("lint", self._linted, self._in_package(self._lint)),
+            Layer("types", typed, self._check_types),
         ]
+
+    def tests(self) -> Layer:
+        return Layer("tests", self.files, self._in_package(self._test))
 
     @cached_property
     def _manifest(self) -> Mapping[str, Any]:
-        file = self._folders[0] / "package.json"
-        return json_object(file.read_text("utf-8-sig", "replace")) if file.is_file() else {}
+        return _manifest_in(self._folders[0])
+
+    @cached_property
+    def _linted(self) -> list[str]:
+        is_set_up = cache(_has_eslint_settings)
+        return [name for name in self.files if self.project.nearest(name, is_set_up)]
 
     @property
     def _folders(self) -> list[Path]:
-        """Its own, and those above it in the project, where a workspace keeps what its packages share."""
-        return [self.project.root / it for it in (self.folder, *self.folder.parents)]
+        """Its own and those above it, where Node looks for packages."""
+        own = self.project.root / self.folder
+        return [own, *own.parents]
 
     def _tool(self, name: str) -> str | None:
         folders = [str(it / "node_modules/.bin") for it in self._folders]
@@ -111,7 +133,28 @@ class _Package:
         return result_of(finished, timeout)
 
     def _check_syntax(self, folder: Path, files: list[str]) -> CheckResult:
-        return together(self._parse(folder, name) for name in files)
+        parsed = {name: self._parse(folder, name) for name in files if suffix_of(name) in JAVASCRIPT}
+        libraries = {name for kind in _DEPENDENCIES for name in _member(self._manifest, kind)}
+        jsx = [name for name, it in parsed.items() if _MET_JSX in it.output and libraries & _JSX_LIBRARIES]
+        results = [it for name, it in parsed.items() if name not in jsx]
+        if others := [*jsx, *(name for name in files if name not in parsed)]:
+            results.append(self._parse_beyond_node(folder, others))
+        return together(results)
+
+    def _parse_beyond_node(self, root: Path, files: list[str]) -> CheckResult:
+        folder, inside = root / self.folder, [self._inside(name) for name in files]
+        if self._tool("tsc"):
+            paths = [(root / name).resolve() for name in files]
+            # Asked only for its list of files, tsc parses them and checks no types.
+            with _scratch_config(_PARSING_OPTIONS, paths) as config:
+                result = self._run("tsc", ["--listFilesOnly", "--pretty", "false", "-p", str(config)], folder)
+            errors = (line for line in result.output.splitlines() if not os.path.isfile(line))
+            return result._replace(output="\n".join(errors))
+        if set(files) <= set(self._linted):
+            return self._lint_every_file(folder, inside)
+        return CheckResult(
+            False, f"node can't read the JSX in {', '.join(files)}. Install TypeScript or ESLint."
+        )
 
     def _parse(self, folder: Path, name: str) -> CheckResult:
         """By standard input: given a file of unstated type that has an import, node passes it unread."""
@@ -126,23 +169,29 @@ class _Package:
         return result._replace(output=result.output.partition("\n    at ")[0].replace("[stdin]", name))
 
     def _lint(self, folder: Path, files: list[str]) -> CheckResult:
+        own = [pattern for layer in self.project.settings.layers for pattern in layer.files]
+        parsed = [*self._for("node", JAVASCRIPT), *self._for("tsc", TYPESCRIPT)]
+        checked = set(map(self._inside, [*parsed, *(name for name in self.files if matches(name, own))]))
+        beside = [name for name in files if name in checked]
+        alone = [name for name in files if name not in checked]
+        return together(
+            [
+                *([self._run("eslint", as_arguments(beside), folder)] if beside else []),
+                *([self._lint_every_file(folder, alone)] if alone else []),
+            ]
+        )
+
+    def _lint_every_file(self, folder: Path, files: list[str]) -> CheckResult:
+        """ESLint only warns of a file that its settings don't cover."""
         result = self._run("eslint", as_arguments(files), folder)
-        typed = [] if "types" in self.project.settings.skip else self._for("tsc", TYPESCRIPT)
-        parsed = set(map(self._inside, [*self._for("node", JAVASCRIPT), *typed]))
-        # ESLint only warns of a file that its settings don't cover.
-        alone = [name for name in files if name not in parsed]
-        if (
-            result.passed
-            and alone
-            and "File ignored" in self._run("eslint", as_arguments(alone), folder).output
-        ):
+        if result.passed and "File ignored" in result.output:
             return CheckResult(False, f"ESLint ignores a file that nothing else checks.\n{result.output}")
         return result
 
-    def _check_types(self, folder: Path, files: list[str]) -> CheckResult:
+    def _check_types(self, root: Path, files: list[str]) -> CheckResult:
         """tsc passes a file that its tsconfig leaves out, so each file is traced to one that takes it in."""
-        left, results = {(folder / name).resolve() for name in files}, []
-        for config in _configs(folder, files):
+        folder, left, results = root / self.folder, {(root / name).resolve() for name in files}, []
+        for config in _configs(root, files):
             if not left:
                 break
             listed = self._run("tsc", ["--listFilesOnly", "-p", str(config)], folder).output.splitlines()
@@ -151,29 +200,59 @@ class _Package:
             }:
                 results.append(self._compile(config, folder))
                 left -= taken
-        if left:
+        # Without a tsconfig that asks for it, JSX has no types to check.
+        if left := {it for it in left if it.suffix != ".jsx"}:
             types = [it / "node_modules/@types" for it in self._folders]
             installed = sorted(entry.name for it in types for entry in it.glob("*"))
-            options = _DEFAULT_OPTIONS | {
-                "typeRoots": list(map(str, types)),
-                "types": installed,
-                "rootDir": "/",
-            }
-            with tempfile.TemporaryDirectory(prefix="trackrecord-") as scratch:
-                config = Path(scratch, "tsconfig.json")
-                config.write_text(json.dumps({"compilerOptions": options, "files": sorted(map(str, left))}))
+            options = _DEFAULT_OPTIONS | {"typeRoots": list(map(str, types)), "types": installed}
+            with _scratch_config(options, left) as config:
                 results.append(self._compile(config, folder))
         return together(results)
 
     def _compile(self, config: Path, folder: Path) -> CheckResult:
-        return self._run("tsc", ["--noEmit", "--pretty", "false", "-p", str(config)], folder)
+        with tempfile.TemporaryDirectory(prefix="trackrecord-") as scratch:
+            # Or an incremental project's record of its last build would be written over.
+            elsewhere = ["--incremental", "--tsBuildInfoFile", f"{scratch}/tsbuildinfo"]
+            return self._run("tsc", ["--noEmit", *elsewhere, "--pretty", "false", "-p", str(config)], folder)
 
     def _test(self, folder: Path, _files: list[str]) -> CheckResult:
         return self._run("npm", ["test", "--silent"], folder)
 
 
-def _configs(folder: Path, files: list[str]) -> Iterator[Path]:
-    """Those nearest to the files first, and in a folder tsconfig.json before its variants."""
-    parents = {parent for name in files for parent in Path(name).parents}
+def _manifest_in(folder: Path) -> Mapping[str, Any]:
+    file = folder / "package.json"
+    return json_object(file.read_text("utf-8-sig", "replace")) if file.is_file() else {}
+
+
+def _member(manifest: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    return found if isinstance(found := manifest.get(name), dict) else {}
+
+
+def _has_tests(folder: Path) -> bool:
+    return _NO_TESTS_YET not in str(_member(_manifest_in(folder), "scripts").get("test") or _NO_TESTS_YET)
+
+
+def _has_eslint_settings(folder: Path) -> bool:
+    return "eslintConfig" in _manifest_in(folder) or any(any(folder.glob(it)) for it in _ESLINT_SETTINGS)
+
+
+def _configs(root: Path, files: list[str]) -> Iterator[Path]:
+    """Those nearest to the files first, and in a folder tsconfig.json before its variants.
+
+    One above a package counts only if the package has none: beside those it is a base for them to extend.
+    """
+    parents, has_found = {parent for name in files for parent in Path(name).parents}, False
     for parent in sorted(parents, key=lambda it: (-len(it.parts), it)):
-        yield from sorted((folder / parent).glob("tsconfig*.json"), key=lambda it: (len(it.name), it))
+        found = sorted((root / parent).glob("tsconfig*.json"), key=lambda it: (len(it.name), it))
+        yield from found
+        has_found |= bool(found)
+        if has_found and (root / parent / "package.json").is_file():
+            return
+
+
+@contextmanager
+def _scratch_config(options: Mapping[str, object], files: Iterable[Path]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="trackrecord-") as scratch:
+        config = Path(scratch, "tsconfig.json")
+        config.write_text(json.dumps({"compilerOptions": options, "files": sorted(map(str, files))}))
+        yield config

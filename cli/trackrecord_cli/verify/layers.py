@@ -56,19 +56,23 @@ class Checks:
             Layer("tests", python if has_tests else [], self._test),
         ]
         layers = {layer.name: layer for layer in defaults}
-        for layer in JavaScript(self._workspace.root, self._settings, snapshot).layers():
-            layers[layer.name] = layers[layer.name].joined(layer)
         layers = {name: layer for name, layer in layers.items() if name not in self._settings.skip}
+        taken: dict[str, list[str]] = {}
         for own in self._settings.layers:
             if files := [name for name in present if matches(name, own.files)]:
                 layers[own.name] = Layer(own.name, files, partial(self._run_own, own), own.weight)
+                taken[own.name] = files
+        # A layer that replaces mypy for *.py must not switch tsc off.
+        for layer in JavaScript(self._workspace.root, self._settings, snapshot).layers():
+            left = [name for name in layer.files if name not in taken.get(layer.name, ())]
+            if left and layer.name not in self._settings.skip:
+                layers[layer.name] = layers[layer.name].joined(layer._replace(files=left))
         return [layer for layer in layers.values() if layer.files]
 
     def require_source_checked(self, snapshot: Snapshot) -> None:
         """The default tests don't count: a suite may pass without ever loading a file."""
-        own = {it.name for it in self._settings.layers}
-        layers = [it for it in self.layers(snapshot) if it.name != "tests" or it.name in own]
-        checked = {name for layer in layers for name in layer.files}
+        checked = {name for layer in self.layers(snapshot) if layer.name != "tests" for name in layer.files}
+        checked |= {name for own in self._settings.layers for name in snapshot if matches(name, own.files)}
         unchecked = [
             name for name, it in snapshot.items() if it and name not in checked and is_source(name, it)
         ]

@@ -34,12 +34,18 @@ _CORE_SCHEMA = {
 }
 # The tools that own these files allow comments and a last comma.
 _WITH_COMMENTS = (
-    *("*.jsonc", "**/[tj]sconfig*.json", "**/.eslintrc.json", "**/.vscode/*.json", "*devcontainer.json"),
+    *(
+        "*.jsonc",
+        "*[tj]sconfig*.json",
+        "*typescript-config/*.json",
+        "**/.vscode/*.json",
+    ),
+    *("**/.eslintrc*.json", "**/.babelrc.json", "**/.oxlintrc.json", "*devcontainer.json", "**/rush.json"),
     *("**/tslint.json", "**/typedoc.json", "**/api-extractor.json", "**/deno.json", "**/turbo.json"),
 )
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|(\Z))", re.DOTALL)
-_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|([{{\[]\s*,)|,(?=\s*[}}\]])", re.DOTALL)
 
 
 class _DataLoader(yaml.SafeLoader):
@@ -49,6 +55,14 @@ class _DataLoader(yaml.SafeLoader):
 
     def construct_whole_number(self, node: yaml.ScalarNode) -> int:
         return int(node.value, 0 if node.value.startswith(("0o", "0x")) else 10)
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (LookupError, AttributeError, TypeError):  # PyYAML takes a tag such as !!bool on trust.
+            raise yaml.MarkedYAMLError(
+                problem=f"this is not a valid {node.tag.rpartition(':')[2]}", problem_mark=node.start_mark
+            ) from None
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         self.flatten_mapping(node)
@@ -172,11 +186,11 @@ def _refuse_repeated_keys(node: yaml.MappingNode) -> None:
     seen = set()
     for key, _ in node.value:
         if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-            if (key.tag, key.value) in seen:
+            if key.value in seen:  # 200 and "200" are one key to a schema, which would see one value.
                 raise yaml.MarkedYAMLError(
                     problem=f"the key {key.value!r} is repeated", problem_mark=key.start_mark
                 )
-            seen.add((key.tag, key.value))
+            seen.add(key.value)
 
 
 def _text(content: Content) -> str:

@@ -38,10 +38,11 @@ class Layer(NamedTuple):
 
 
 def together(results: Iterable[CheckResult]) -> CheckResult:
-    """What failed, or else what all of them said."""
+    """What failed, or else what all of them said, with the lowest score."""
     found = list(results)
     failed = [it for it in found if not it.passed]
-    return CheckResult(not failed, "\n".join(it.output for it in failed or found if it.output))
+    score = min((it.score for it in failed or found if it.score is not None), default=None)
+    return CheckResult(not failed, "\n".join(it.output for it in failed or found if it.output), score)
 
 
 def shortened(text: str, length: int) -> str:

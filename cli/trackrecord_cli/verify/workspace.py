@@ -22,13 +22,17 @@ TYPESCRIPT = (".ts", ".mts", ".cts", ".tsx", ".jsx")  # node can't read JSX, and
 # Languages that have no default layer.
 _OTHER_SOURCE = frozenset(
     """
-    .astro .bash .bat .c .cc .clj .cmd .coffee .cpp .cs .cu .cxx .dart .elm .erl .ex .exs .f90 .fish .fs .go
-    .gradle .groovy .h .hpp .hs .ipynb .java .jl .kt .kts .lua .m .ml .mm .nim .php .pl .pm .ps1 .pyw .pyx
-    .r .rb .rs .scala .sh .sol .sql .svelte .swift .tf .vb .vue .zig .zsh
+    .adb .ads .asm .astro .awk .bash .bat .bicep .c .c++ .cbl .cc .cjsx .clj .cljc .cljs .cmd .cob .coffee
+    .cpp .cr .cs .csh .cu .cuh .cxx .dart .el .elm .erb .erl .es6 .ex .exs .f .f03 .f90 .f95 .fish .fs .fsx
+    .gd .gleam .go .gradle .groovy .h .hh .hpp .hrl .hs .hx .hxx .ino .ipynb .java .jl .jsp .ksh .kt .kts
+    .lisp .lua .m .ml .mli .mm .mojo .nim .pas .php .phtml .pl .pm .ps1 .psm1 .purs .pxd .pyw .pyx .r .rake
+    .rb .rkt .rs .s .sas .scala .scm .sh .sol .sql .sv .svelte .swift .tcl .tf .v .vb .vbs .vhdl .vue .zig
+    .zsh
     """.split()  # noqa: SIM905
 )
 
 _PROJECT_MARKS = ("pyproject.toml", ".git", "setup.py", "setup.cfg", "pytest.ini")
+_TEST_FOLDERS = ("tests", "test", "__tests__")
 _NOT_SOURCE = frozenset({"__pycache__", "node_modules", "site-packages", ".venv", ".tox", ".mypy_cache"})
 
 
@@ -80,16 +84,16 @@ class Workspace:
         return self._names(it for path in self.paths for it in (_files_in(path) if path.is_dir() else [path]))
 
     def test_files(self) -> list[str]:
-        """With conftest.py. Outside a project, only those near the paths: the root may be a home folder."""
+        """Outside a project, only those near the paths: the root may be a home folder."""
         if self.is_project:
             found = _files_in(self.root)
         else:
             near = {self.root, *(path if path.is_dir() else path.parent for path in self.paths)}
-            trees = [*self.paths, *(folder / name for folder in near for name in ("tests", "test"))]
-            found = [file for folder in near for file in folder.glob("*.py")]
+            trees = [*self.paths, *(folder / name for folder in near for name in _TEST_FOLDERS)]
+            found = [file for folder in near for file in folder.glob("*.*") if file.is_file()]
             found += [file for tree in trees if tree.is_dir() for file in _files_in(tree)]
         given = [path for path in self.paths if path.is_file()]
-        return [name for name in self._names([*found, *given]) if is_test(name) or is_conftest(name)]
+        return [name for name in self._names([*found, *given]) if belongs_to_tests(name)]
 
     def read(self, names: Iterable[str]) -> Snapshot:
         return {name: self._content(name) for name in names}
@@ -155,6 +159,16 @@ def is_test(name: str) -> bool:
 
 def is_conftest(name: str) -> bool:
     return PurePosixPath(name).name == "conftest.py"
+
+
+def is_javascript_test(name: str) -> bool:
+    path = PurePosixPath(name)
+    is_named_so = path.stem.endswith((".test", ".spec")) or any(it in _TEST_FOLDERS for it in path.parts)
+    return is_named_so and suffix_of(name) in (*JAVASCRIPT, *TYPESCRIPT)
+
+
+def belongs_to_tests(name: str) -> bool:
+    return is_test(name) or is_conftest(name) or is_javascript_test(name)
 
 
 def _is_marked(folder: Path) -> bool:

@@ -55,6 +55,7 @@ SAME_REVIEWS = {
     "UTF-16": CLEAN.encode("utf-16"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
     "Windows-1252": CLEAN.encode("cp1252"),
+    "NULs after a cell and at the end": CLEAN.replace(",translate", ",translate\0\0") + "\0" * 200,
     "decomposed accents": CLEAN.replace("è", "e\u0300"),
     "retyped punctuation": CLEAN.replace("“fast”", '""fast""').replace("s b", "s\u00a0b"),
     "a row of units": f"{HEADER}\n,,,stars,(ms),-,,UTC\n{FIRST}\n{SECOND}",

@@ -122,6 +122,15 @@ def test_an_unmarked_requesters_failures_are_one_complaint_until_it_is_marked(sq
     assert (len(sqlite_world.read("heartbeat")["signals"]), len(waiting(sqlite_world))) == (1, 1)
 
 
+def test_the_trust_of_a_retired_agent_is_not_asked_about_until_it_returns(world):
+    world.as_("boss", trusted=True)
+    work(world, 1, 0, severity="catastrophic")
+    for retired in (False, True, False):
+        ok(world.as_("operator").patch("/api/agents/seller", json={"retired": retired}))
+        world.run("aggregate")
+        assert len(waiting(world)) == (not retired)
+
+
 def test_a_catastrophe_is_announced_by_the_next_notify_run_though_the_index_lags(world, monkeypatch):
     world.as_("boss", trusted=True)
     world.configure(webhook_url="http://127.0.0.1/hook")

@@ -152,7 +152,11 @@ def _may_need_review(work: UnitOfWork, record: DomainRecord, at: datetime) -> bo
 def _review(
     work: UnitOfWork, agent_id: str, domain: str, at: datetime, searches: Searches | None = None
 ) -> Proposal | None:
+    work.prefetch([agents.retired()])
     (assessment,) = assessments_of(work, agent_id, [domain], at, searches)
+    if agent_id in retired_agents(work):
+        withdraw_proposal(work, at, _KIND, (agent_id, domain), "The agent is retired.")
+        return None
     advice = assessment.recommendation()
     # Trouble is news about anyone. Good work is news only where an operator has set a level to outgrow.
     is_unasked = advice.level is None and advice.action is TrustAction.EXPAND

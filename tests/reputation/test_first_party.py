@@ -49,6 +49,8 @@ def test_marking_and_unmarking_reach_earlier_jobs_and_the_report_says_how(sqlite
     (note,) = operator.report("seller").capped_requesters
     assert (note.requester_agent, note.jobs, capped["evidence"] < 8) == ("boss", 60, True)
     assert "not marked trusted" in operator.report_markdown("seller")
+    operator.update_agent("boss", trusted=True)
+    assert operator.report("seller").capped_requesters == []
     mark(sqlite_world, True)
     assert standing(sqlite_world)["evidence"] == pytest.approx(60, abs=0.1)
     assert findings(sqlite_world.context) == []
@@ -118,6 +120,15 @@ def test_an_unmarked_requesters_failures_are_one_complaint_until_it_is_marked(sq
     assert (sqlite_world.read("heartbeat")["signals"], waiting(sqlite_world)) == ([], [])
     mark(sqlite_world, True)
     assert (len(sqlite_world.read("heartbeat")["signals"]), len(waiting(sqlite_world))) == (1, 1)
+
+
+def test_the_trust_of_a_retired_agent_is_not_asked_about_until_it_returns(world):
+    world.as_("boss", trusted=True)
+    work(world, 1, 0, severity="catastrophic")
+    for retired in (False, True, False):
+        ok(world.as_("operator").patch("/api/agents/seller", json={"retired": retired}))
+        world.run("aggregate")
+        assert len(waiting(world)) == (not retired)
 
 
 def test_a_catastrophe_is_announced_by_the_next_notify_run_though_the_index_lags(world, monkeypatch):

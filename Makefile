@@ -35,7 +35,7 @@ test: $(INSTALLED) $(JS_TOOLS) ## Run the tests
 	$(BIN)/pytest -n 2 $(ARGS)
 
 test-browser: $(INSTALLED) ## Test the console in the Chromium on PATH
-	$(BIN)/pytest -m browser $(ARGS)
+	$(BIN)/pytest -m browser tests/browser $(ARGS)
 
 test-built: $(INSTALLED) build wheel $(RIC) ## Test the built functions and the wheel
 	$(BIN)/pytest -m built $(ARGS)

@@ -54,7 +54,7 @@ export function scoreCards(provider) {
           isOftenAway(rate) &&
             notice(
               "warn",
-              `Its availability is only ${percent(rate)}. The score leaves out jobs that didn't run.`,
+              `Its availability is only ${percent(rate)}, over all its jobs and probes. The score leaves out jobs that didn't run.`,
             ),
           summary(now),
           points.length > 1

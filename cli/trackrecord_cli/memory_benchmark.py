@@ -1,6 +1,5 @@
 """Measuring how reactions are read, on a file of labelled utterances or dialogue turns."""
 
-import csv
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -18,6 +17,10 @@ from trackrecord.services.memory.reactions import react
 from trackrecord.services.settings import Settings
 from trackrecord.storage.sqlite import SqliteStore
 from trackrecord_cli.errors import CliError
+from trackrecord_cli.files.columns import Columns
+from trackrecord_cli.files.formats.detection import read_rows
+from trackrecord_cli.files.options import ReadOptions
+from trackrecord_cli.files.rows import UnreadableFile, reading
 
 _AGENT = Caller(agent_id="benchmark", role=Role.AGENT)
 _LEFT_OUT = "cancel"  # "never mind" and "forget it" are rightly read as forget
@@ -108,28 +111,29 @@ def _figure(name: str, count: int, rows: int, at_least: float = 0, at_most: floa
     return Figure(name, count, rows, share, target, met=share is not None and at_least <= share <= at_most)
 
 
+class _Columns(Columns):
+    def require_all(self) -> None:
+        if not any(self.found.keys() >= it for it in ({"text", "intent"}, {"text", "label", "asked"})):
+            raise UnreadableFile("needs a header with text and intent, or text, label and asked.")
+
+
 def _rows(path: Path) -> list[_Utterance]:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, strict=True)
-            lines = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise CliError(f"Can't read {path} as CSV in UTF-8: {error}") from None
-    header = [name.strip().lower() for name in lines[0][1]] if lines else []
-    columns = ("text", "intent") if "intent" in header else ("text", "label", "asked")
-    if any(header.count(name) != 1 for name in columns):
-        raise CliError(
-            f"{path} needs a comma-separated header with text and intent, or text, label and asked."
-        )
-    if len(lines) == 1:
-        raise CliError(f"{path} has no rows below its header.")
-    rows = []
-    for line, cells in lines[1:]:
-        if len(cells) != len(header):
-            raise CliError(f"Line {line} of {path} has {len(cells)} fields, and the header {len(header)}.")
-        text, intent, *asked = (cells[header.index(name)] for name in columns)
-        rows.append(_Utterance(line, text, intent.strip().lower(), asked[0] if asked else None))
-    return rows
+    fields = ("text", "intent", "label", "asked")
+    columns = _Columns(fields, required=["text"], synonyms={}, chosen={})
+    with reading(path):
+        rows = list(read_rows(path, columns, ReadOptions(), lambda _: None))
+        columns.require_all()
+        if not rows:
+            raise UnreadableFile("has no rows below its header.")
+    is_a_dialogue = "intent" not in columns.found
+    utterances = []
+    for row in rows:
+        text, intent, label, asked = (str(row.cells.get(it) or "") for it in fields)
+        intent = (label if is_a_dialogue else intent).strip().lower()
+        if row.fault or not intent:
+            raise CliError(f"Line {row.position} of {path} {row.fault or 'has no label.'}")
+        utterances.append(_Utterance(row.position, text, intent, asked if is_a_dialogue else None))
+    return utterances
 
 
 def _outcomes(rows: list[_Utterance], claim: str, with_asked: bool) -> Iterator[BenchmarkRow]:

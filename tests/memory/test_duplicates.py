@@ -65,3 +65,16 @@ def test_deleting_copies_leaves_the_places_in_a_list_as_they_were(sqlite_world, 
     for text in ("forget the second one", "the third one is wrong"):
         agent.react("chat", text)
     assert [it.operational_claim for it in agent.recall("user")] == ["Owns a cat"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("团队使用 npm", "团队使用ｎｐｍ。", True),
+        ("Don't use npm", "don’t use npm .", True),
+        ("The limit is 10²", "The limit is 102", False),
+        ("Is now here", "Is nowhere", False),
+    ],
+)
+def test_a_claim_typed_another_way_is_the_same_claim(agent, one, other, same):
+    assert (agent.remember("o", one).memory_id == agent.remember("o", other).memory_id) == same

@@ -8,6 +8,10 @@ from trackrecord.domain.memory.language.words import WORD, folded, keywords
 from trackrecord.domain.memory.models import Memory
 
 _THAI_RUN = 4  # unrelated words often share three letters
+# A particle or a verb's ending. Two syllables stay, because a noun may end like one: 회의.
+_KOREAN_ENDING = regex.compile(
+    "(?<=..)(?:(?:들|에서|에게|으로|부터|까지|[은는이가을를의에로와과도만])+|[하합했해한할입습].*|[다요])$"
+)
 
 
 def ranked(memories: Sequence[Memory], query: str | None) -> list[Memory]:
@@ -23,7 +27,7 @@ def _counter(query: str) -> Callable[[str], int]:
     words, pieces = keywords(query), set()
     for run in WORD.finditer(folded(query)):
         if run.lastgroup == "hangul":
-            pieces.add(run[0][:2])  # particles and endings follow the stem
+            pieces.add(_KOREAN_ENDING.sub("", run[0]))
         elif run.lastgroup == "thai":
             letters = regex.findall(r"\X", run[0])
             pieces.update("".join(letters[at:][:_THAI_RUN]) for at in range(len(letters) - _THAI_RUN + 1))

@@ -181,3 +181,76 @@ def test_a_remark_is_not_taken_for_a_value_even_when_it_is_repeated(agent, npm):
 )
 def test_the_services_own_question_is_about_the_memory(agent, npm, first, answer, operation):
     assert agent.react("chat", answer, asked=agent.react("chat", first).reply).operation == operation
+
+
+@pytest.mark.parametrize(
+    ("claim", "asked", "operation"),
+    [
+        (FRIDAY, "Shall I deploy now?", "none"),
+        ("The user prefers dark mode", "Should I turn on dark mode?", "none"),
+        ("The user is vegetarian", "Do you still want the vegetarian menu?", "none"),
+        (FRIDAY, "Please confirm: two seats, Friday, at noon.", "none"),
+        (NPM, "Is npm still failing?", "none"),
+        ("团队使用npm", "Is your order right?", "none"),
+        (NPM, "还需要别的吗？", "none"),
+        (FRIDAY, "Shall I deploy on Friday?", "clarify"),
+        (FRIDAY, "So, Friday?", "clarify"),
+        (FRIDAY, "Do you still ship on Fridays?", "clarify"),
+        (FRIDAY, "你们还在周五部署吗？", "clarify"),
+        (NPM, "Ihr benutzt npm, oder?", "clarify"),
+        (NPM, "你们的包管理器是 npm 吗？", "clarify"),
+        (NPM, "Is npm still your package manager?", "delete"),
+        (NPM, "Last time you mentioned npm. Does that still hold?", "delete"),
+        (NPM, "Shall I use npm as usual?", "delete"),
+        (NPM, "npm, right?", "delete"),
+        ("The user wants weekly reports", "Do you want weekly reports?", "delete"),
+    ],
+)
+def test_a_no_acts_only_if_the_question_was_whether_the_claim_holds(claim, asked, operation):
+    assert with_outcome("no", claim, asked=asked).operation == operation
+
+
+@pytest.mark.parametrize("asked", ["So, Friday?", "Shall I deploy on Friday?"])
+def test_after_a_doubtful_question_a_correction_needs_its_own_subject(asked):
+    assert with_outcome("no, make it Monday", FRIDAY, asked=asked).operation == "clarify"
+    assert with_outcome("no, we deploy on Mondays", FRIDAY, asked=asked).operation == "revise"
+
+
+@each("把 npm 改成 pnpm | 把npm换成pnpm | replace npm with pnpm | we replaced npm with pnpm")
+def test_an_order_to_replace_names_both_values(text):
+    decision = with_outcome(text, "Install with npm in CI")
+    assert (decision.claim, decision.explicit) == ("Install with pnpm in CI", True)
+
+
+def test_only_a_list_of_values_takes_the_place_of_one():
+    assert (
+        with_outcome("no, it's Mondays and Thursdays", FRIDAY).claim == "We deploy on Mondays and Thursdays"
+    )
+    assert with_outcome("no, it's Monday unless it rains Sunday", FRIDAY).operation not in CHANGES
+
+
+def test_the_claims_own_value_corrects_nothing():
+    assert with_outcome("no, on Friday", FRIDAY).operation == "clarify"
+
+
+@each("""
+    Everything looks correct to me | fine by me | that's a good plan | that will do nicely | please proceed
+    yes, no changes | yes, nothing needs to change | that is right whats the address | I'm happy with that
+""")
+def test_approval_in_everyday_words_agrees(text):
+    assert with_outcome(text, NPM).operation == "promote"
+
+
+@each("no plan | not enough | not for us | no details | I'm not happy | not what I'm looking for")
+def test_the_words_around_an_approval_are_no_verdict(text):
+    assert with_outcome(text, NPM).operation == "none"
+
+
+@each("can you delete that from your memory? | remove that from memory")
+def test_removing_from_memory_is_a_plain_request_to_forget(text):
+    assert with_outcome(text, NPM).reason == "user_requested_removal"
+
+
+@each("I take that back | wait, I didn't mean that, undo it | 恢复刚才那条")
+def test_an_undo_is_heard_among_other_words(text):
+    assert with_outcome(text, NPM).undoes

@@ -71,7 +71,13 @@ def decide(reaction: Reaction, question: OpenQuestion | None, view: SurfacedMemo
             return _off_the_subject(reaction, reading, view)
         view = replace(view, latest=about or view.latest)
     decision = _decided(reaction, reading, view, named)
-    if decision.target and not reaction.type and _may_mean_either(reading, decision.target, asked):
+    if not decision.target or reaction.type:
+        return decision
+    has_a_subject = (
+        named or reaction.claim or reaction.scope or reading.topic or _stands_alone(reading.statement)
+    )
+    in_doubt = not has_a_subject and asked.leaves_in_doubt(decision.target)
+    if in_doubt or _may_mean_either(reading, decision.target, asked):
         return _ask(reading, [decision.target])
     return decision
 
@@ -308,7 +314,8 @@ def _meant_by(claim: str, reading: Reading, shown: list[Memory], others: list[Me
 def _revise(reading: Reading, target: Memory, scope: str | None) -> Decision:
     old = target.operational_claim
     claim = rewording.corrected(old, reading) or rewording.as_dictated(old, reading)
-    if claim is None or claim == old or len(claim) > MAX_CLAIM_LENGTH:
+    says_nothing_new = claim == old or (claim and not reading.replaces and _repeats(claim, target))
+    if claim is None or says_nothing_new or len(claim) > MAX_CLAIM_LENGTH:
         return _ask(reading, [target])
     names_both = bool(keywords(reading.replaces or reading.topic) & (keywords(old) - keywords(claim)))
     return Decision(reading.type, MemoryOperation.REVISE, target, claim, scope, explicit=names_both)

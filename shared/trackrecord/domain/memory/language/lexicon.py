@@ -20,7 +20,7 @@ class Tag(Enum):
     HEDGE = auto()
     WISH = auto()  # negated, it declines something without calling it false
     GOOD = auto()  # a yes, but a no beside it is likelier "no need" than "not true"
-    POLITE = auto()  # softens a no in the same way, and is no yes
+    POLITE = auto()  # softens a no in the same way, and is no yes: "no problem", "the plan"
     CORRECTING = auto()
     FRAME = auto()  # carries no verdict of its own
 
@@ -37,17 +37,17 @@ _ENTRIES = {
         by no means, negative, negatory, under no circumstances, -1, thumbs down, 👎, ❌, ✖, ❎, 🚫, 🙅,
         不不, 不不不, 不是不是, 否, 才怪, 哪有, 并非如此, 不可能""",
     Tag.TRUE: """
-        true, truth, truthful, right, correct, correctly, accurate, valid, factual, fact, facts,
-        affirmative, positively, agree, agreed, agreement, concur, confirm, confirmed, approve, approved,
-        legit, the case, spot on, dead on, on point, on the money, on the nose, perfect, checks out,
-        makes sense, make sense, holds, stands, applies, apply, got it right, you got it, you have got it,
-        nailed it, that is it, that is the one, that it is, how it is, how we do it, how it works,
-        what we do, what i said, what i meant, what i mean, what i want, what i wanted, what i told you,
-        think so, believe so, guess so, suppose so, say so, seems so, is so, sounds good, looks good,
-        that works, could not agree more, can not agree more, can not argue with that, well remembered,
-        nothing wrong, good memory, remember correctly, remember right, how we do things, work like that,
-        work that way, works for me, 对, 正确, 准, 没毛病, 准确, 同意, 赞同, 认同, 确认, 属实, 成立, 适用,
-        事实, 有道理, 正是, 正解, what i need, what i asked for, works too, works out""",
+        true, truth, truthful, right, correct, correctly, accurate, valid, factual, fact, facts, affirmative,
+        positively, agree, agreed, agreement, concur, confirm, confirmed, approve, approved, legit, the case,
+        spot on, dead on, on point, on the money, on the nose, perfect, checks out, makes sense, make sense,
+        holds, stands, applies, apply, you got it, you have got it, nailed it, that is it,
+        that is the one, that it is, how it is, how we do it, how it works, what we do, what i said,
+        what i meant, what i mean, what i want, what i wanted, what i told you, think so, believe so,
+        guess so, suppose so, say so, seems so, is so, sounds good, looks good, that works,
+        could not agree more, can not agree more, can not argue with that, well remembered, nothing wrong,
+        good memory, remember correctly, remember right, how we do things, work like that, work that way,
+        works for me, 对, 正确, 准, 没毛病, 准确, 同意, 赞同, 认同, 确认, 属实, 成立, 适用, 事实, 有道理,
+        正是, 正解, what i need, what i asked for""",
     Tag.FALSE: """
         false, falsehood, wrong, incorrect, incorrectly, inaccurate, untrue, invalid, erroneous, mistaken,
         disagree, nonsense, rubbish, bullshit, bs, bogus, baloney, no such thing, a lie, lies, an error,
@@ -65,7 +65,8 @@ _ENTRIES = {
     Tag.EMPHASIS: """
         absolutely, definitely, certainly, indeed, of course, for sure, surely, obviously, undoubtedly,
         affirmatively, most assuredly, go ahead, go for it, do it, do that, please do, let us do, it is,
-        it does, i do, we do, i am, we are, 是, 是滴, 必须的, 当然, 确实, 的确, 肯定, 绝对, 这样, 如此""",
+        it does, proceed, you did, i do, we do, i am, we are, 是, 是滴, 必须的, 当然, 确实, 的确, 肯定, 绝对,
+        这样, 如此""",
     Tag.SURE: "sure, certain, confident, positive, 确定",
     Tag.WHOLLY: "exactly, precisely, totally, entirely, completely, 100, 100 percent, 完全, 全",
     Tag.KNOW: "know, say, answer, opinion, response, reply, recall",
@@ -84,16 +85,21 @@ _ENTRIES = {
         can, want, need, terrible, awful, bad, possible, rather, prefer, work, have, now, 要, 想, 用, 能""",
     Tag.GOOD: """
         like, love, good, great, awesome, fine, nice, cool, wonderful, excellent, fantastic, terrific, 棒,
-        lovely, ideal, works, will work, would work, should work, will do, suits, acceptable, perfectly""",
-    Tag.POLITE: "no problem, no problems, not a problem, no worries, no rush, no need, not bad, "
-    "good question, 没问题, 没关系, 没事",
+        lovely, ideal, works, will work, would work, should work, will do, suits, acceptable, perfectly,
+        would do, amazing, brilliant, splendid, happy, pleased, satisfied, suitable, satisfactory, reasonable,
+        fits, works out, sounds like a plan, can live with, good to go, even better, what i needed,
+        what i would like, what i am looking for, no changes""",
+    Tag.POLITE: """
+        no problem, no problems, not a problem, no worries, no rush, no need, not bad, good question, 没问题,
+        没关系, 没事, everything, details, plan, idea, choice, option, needs, nicely, exact, enough, by, us,
+        too, then, those, these""",
     Tag.CORRECTING: """
         actually, in fact, correction, to be clear, to clarify, i mean, i meant, wait, oops, my mistake,
         my bad, i was wrong, i am wrong, i misspoke, small correction, quick correction, update,
         on second thought, 其实, 实际上, 事实上, 更正, 纠正, 准确地说, 我说错了, 我记错了, 我错了, 等等""",
     Tag.FRAME: """
         that, this, it, i, we, you, me, my, your, a, an, the, is, are, am, was, were, be, been, do, does,
-        did, would, will, shall, must, should, has, had, have to, has to, got, gotta, going, gonna,
+        did, would, will, shall, must, should, has, had, have to, got, gotta, going, gonna,
         go with, to, as, of, for, from, with, on, at, all, and, so, very, much, quite, pretty, really,
         just, simply, clearly, plain, dead, flat out, still, also, most, definite, hard, big, firm,
         resounding, total, complete, absolute, utter, utterly, truly, honestly, frankly, unfortunately,
@@ -106,7 +112,7 @@ _ENTRIES = {
         case, again, are you sure, oh no, thing, no offense, no offence, right now, 🙏, 😊, 🙂, 😀, 😅, 😂,
         这, 那, 个, 条, 它, 你, 您, 我, 我们, 的, 了, 得, 啊, 呀, 哦, 噢, 啦, 哈, 嘛, 呃, 额, 哎, 喔, 呐,
         就, 都, 也, 很, 太, 挺, 真, 非常, 十分, 根本, 压根, 从来, 呢, 明显, 一点, 一下, 并, 才, 还, 说, 讲,
-        记, 记得, 搞, 弄, 理解, 过, 做, 干, 这么, 这回事, 回事, 说法, 信息, 记忆, 规则, 规定, 意思, 觉得,
+        记, 搞, 弄, 理解, 过, 做, 干, 这么, 回事, 说法, 信息, 记忆, 规则, 规定, 意思, 觉得,
         认为, 已经, 早就, 现在, 应该, 谢谢, 抱歉, 对不起, 不好意思, 对了, 听起来, 看起来, a lot""",
 }
 

@@ -42,8 +42,8 @@ _DISMISS = pattern(
 _ERASES = pattern(r"forget|erase|wipe|unlearn|purge|remember|memor|don'?t|do not|from |[忘记抹]|清除")
 UNDO = pattern(
     rf"{_POLITE}(?:(?:undo|revert)(?: (?:that|this|it|(?:the|that|my|your) (?:last )?change))?"
-    rf"|(?:put|change|bring) (?:it|that) back){_AFTER}"
-    rf"|{_POLITE_ZH}(?:撤[销回]{_THAT_ZH}(?:修改|操作)?|改回[去来])吧?"
+    rf"|(?:put|change|bring) (?:it|that) back|(?:i )?take that back){_AFTER}"
+    rf"|{_POLITE_ZH}(?:(?:撤[销回]|恢复(?=[刚这那])){_THAT_ZH}(?:修改|操作)?|改回[去来])吧?"
 )
 _REMOVE_SOMETHING = pattern(
     rf"{_POLITE}(?:forget|(?:delete|remove|drop|scrap) (?:it|that)){_AFTER}|{_REMOVE_ZH}吧?"

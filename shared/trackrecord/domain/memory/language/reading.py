@@ -3,14 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from trackrecord.domain.memory.language import orders, statements
-from trackrecord.domain.memory.language.clauses import (
-    Utterance,
-    first_and_rest,
-    is_question,
-    parts_of,
-    taken_apart,
-)
+from trackrecord.domain.memory.language import clauses, orders, statements
+from trackrecord.domain.memory.language.clauses import Utterance, is_question, parts_of, taken_apart
 from trackrecord.domain.memory.language.references import Reference, with_reference_removed
 from trackrecord.domain.memory.language.scripts import pattern
 from trackrecord.domain.memory.language.verdicts import Verdict, verdict_of
@@ -40,10 +34,10 @@ _HAS_CHANGED = pattern(
 _MENDS = pattern(r"i meant (?!to\b)|(?=(?:it |that )?should be |应该是.{1,40}才对)")
 _JUDGED = pattern(r"(?P<topic>.{1,80}?) (?:is|are|was) (?P<verdict>.{1,40})")
 _CLOSING = pattern(
-    r"(?:\b(?:no|nope|nah|never ?mind)|^not)\b.{0,60}\b(?:thank|thx|appreciate)|[不没].{0,8}谢"
-    r"|没有?别的|就这些|\bno\w{0,2}\W+that\S* (?:\w+ )?(?:be|do) it\b|再见|\b(?:good)?bye\b"
+    r"(?:\b(?:no|nope|nah|never ?mind)|^not)\b.{0,60}\b(?:thank|thx|appreciate)|[不没].{0,8}谢|没有?别的"
+    r"|\bno\w{0,2}\W+that\S* (?:\w+ )?(?:be|do) it\b|再见|\b(?:good)?bye\b|\bnothing\b(?! wr|.*chang)"
     r"|\b(?:that|this|it)(?:'?s|'ll be| is| was| \w{1,6} be) (?:all|everything|enough)\b(?! right| good)"
-    r"|\b(?:i|we)(?:'?m|'re| am| are) (?:all )?(?:good|fine|ok|okay|set|done)\b(?! with)|\bnothing\b(?! wr)"
+    r"|\b(?:i|we)(?:'?m|'re| am| are) (?:all )?(?:good|fine|ok|okay|set|done)\b(?! with)|就这些"
     r"|\b(?:not|for) (?:right )?(?:now|today|the moment)\b|\bnot (?:yet|at this time)\b"
 )
 _THAT_IS_IT = pattern(r"(?:no\w{0,2}\W+)?that(?:'?s| is) it(?: for|\W+thank)|no\w{0,2}\W+that(?:'?s| is) it")
@@ -155,7 +149,7 @@ def _order(utterance: Utterance) -> Reading | None:
     told = statements.without_asides(body)
     if utterance.asks and told == body and not _POLITE_QUESTION.match(body):
         return None
-    if orders.UNDO.fullmatch(first_and_rest(told)[0]):
+    if any(map(orders.UNDO.fullmatch, parts_of(told))):
         return Reading(undoes=True)
     if (said := orders.order_to_remember(told)) is not None:
         return Reading(ReactionType.REINFORCE, statement=said, unclear=not said and utterance.opening.no)
@@ -182,7 +176,7 @@ def _order(utterance: Utterance) -> Reading | None:
 def _retirement(utterance: Utterance) -> Reading | None:
     if utterance.closing.outdated and _ONCE_TRUE.match(utterance.body):
         return _verdict(utterance.closing, doubted=utterance.asks)
-    first, rest = first_and_rest(utterance.body)
+    first, rest = clauses.first_and_rest(utterance.body)
     retired = statements.retired_in(first)
     if needless := next(filter(None, map(statements.needless_in, parts_of(utterance.body))), None):
         retired, rest = needless, ""
@@ -253,7 +247,7 @@ def _correction(utterance: Utterance) -> Reading | None:
 
 
 def _denial_then_statement(body: str) -> statements.Contrast | None:
-    first, rest = first_and_rest(body)
+    first, rest = clauses.first_and_rest(body)
     denies = is_negative(first) and statements.is_statement(first) and keywords(first)
     return statements.Contrast(first, rest) if denies and statements.is_statement(rest) else None
 

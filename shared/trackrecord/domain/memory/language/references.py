@@ -25,7 +25,7 @@ _PLACE = re.compile(
 _TOPIC = pattern(
     rf"\b(?:(?:the|that|your) {_NOUN}|(?:what|everything|anything) (?:i|you) (?:just )?"
     rf"(?:said|told you|know|remember|noted)) (?:about|on|regarding) ([^,;!?]{{1,80}}?){_ENDS}"
-    rf"|\b(?:the|that) (?!(?:is|was|the|a|right|wrong|other|same)\b)("
+    rf"|\b(?:the|that) (?!(?:is|was|from|the|a|right|wrong|other|same)\b)("
     rf"(?:[\w+#.-]{{1,30}} ){{1,3}}?){_NOUN}{_ENDS}"
     rf"|(?:(?<=wrong )|(?<=right )|(?<=mistaken ))about (?!that\b|it\b|this\b)([^,;!?]{{1,80}}?){_ENDS}"
     r"|[关關][于於]([^，。！？,]{1,30}?)的?(?:那[条條个個]|记忆|記憶|事情?|说法|内容|信息)(?:记忆)?"

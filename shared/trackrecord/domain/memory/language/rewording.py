@@ -26,10 +26,8 @@ _IS = pattern(r"\b(?:is|are|am)\b|'m\b|'re\b")
 _DOES = pattern(
     rf"\b({HABITS})(?:e?s)?\b(?! (?:{HABITS})s?\b)|(?:喜欢|使)?(用)(?!户)(?:的是)?|(喜欢|住在|是|叫)"
 )
-_PEOPLE = [
-    pattern(it)
-    for it in (r"\b(?:we|our|team)\b|我们|咱|团队", r"\b(?:i|my|user)\b|我|用户", r"\b(?:s?he|you)\b|[他她]")
-]
+_WHO = (r"\b(?:we|our|team)\b|我们|咱|团队", r"\b(?:i|my|user)\b|我|用户", r"\b(?:s?he|you)\b|[他她]")
+_PEOPLE = [pattern(it) for it in _WHO]
 _SLOT = pattern(rf"( (?:on|in|at|with|to|for|from|by|when|before|after|because) |(?<=[a-z])(?= ?[{HAN}]))")
 _PREPOSITION = pattern(r"^(?:on|in|at|with|to) |^[用在]")
 _JOINT = pattern(r"(,? and |[,;] |\. |[，；。]|并且|而且)")
@@ -105,8 +103,10 @@ def _of_the_same_kind(claim: str, said: str) -> str | None:
     for kind in _KINDS:
         values, old = list(kind.finditer(said)), list(kind.finditer(new))
         has_version = old and re.match(r" \d[\d.]*(?: |$)", new[old[0].end() :])  # as in "Postgres 14"
-        if values and len(old) == 1 and not (has_version and not re.search(r"\d", said)):
-            new = new[: old[0].start()] + said[values[0].start() : values[-1].end()] + new[old[0].end() :]
+        listed = said[values[0].start() : values[-1].end()] if values else ""
+        is_a_list = listed and re.fullmatch(r"(?i)(?:\W|and|or|[和或与、])*", kind.sub("", listed))
+        if is_a_list and len(old) == 1 and not (has_version and not re.search(r"\d", said)):
+            new = new[: old[0].start()] + listed + new[old[0].end() :]
             said = kind.sub(" ", said)
     return new if new != claim and keywords(said) <= keywords(new) else None
 
@@ -159,7 +159,6 @@ def _slots(clause: str) -> dict[str, str]:
     """What follows the verb, by the preposition that leads to it."""
     rest = clause[verb.end() :].rstrip(".。").removesuffix(" now") if (verb := _verb(clause)) else ""
     first, *others = _SLOT.split(rest)
-    slots = {"": first} | {
-        lead.lower() or "for": value for lead, value in zip(others[::2], others[1::2], strict=True)
-    }
+    leads = ["", *(lead.lower() or "for" for lead in others[::2])]
+    slots = dict(zip(leads, [first, *others[1::2]], strict=True))
     return {lead: value.strip() for lead, value in slots.items() if value.strip()}

@@ -69,8 +69,9 @@ _THAT_NOT_THIS = pattern(
     r"|(?<!\bis)(?<!\bare)(?<!\bdo)(?<!\bam)(?<!\bdoes)(?<!'s)(?<!'m)(?<!'re) not )(?P<old>[^,;，]{1,80})"
 )
 _SWITCH = pattern(
-    r"(?:we|i)(?:'ve| have)? (?:switched|moved|migrated|changed) from (?P<old>.{1,60}?) to (?P<new>.{1,60})"
-    r"|.{0,8}?从(?P<old_zh>.{1,30}?)(?:换成|换到|改成|改为|改到|迁移到|切换到)了?(?P<new_zh>.{1,30}?)了?"
+    r"(?:(?:we|i)(?:'ve| have)? )?(?:(?:switched|moved|migrated|changed) from|replaced?)"
+    r" (?P<old>.{1,60}?) (?:to|with) (?P<new>.{1,60})"
+    r"|.{0,8}?[从把](?P<old_zh>.{1,30}?)(?:换成|换到|改成|改为|改到|迁移到|切换到)了?(?P<new_zh>.{1,30}?)了?"
 )
 _WHERE = r"(?:for|in|on|at|when|if|during|with|within|while)"
 _CONDITION = pattern(

@@ -18,7 +18,7 @@ _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _NEGATED = re.compile(r"(is|are|was|were|do|does|did|would|could|should|have|has|ca|wo|ai)n'?t|(can)not")
 _IRREGULAR = {"ca": "can", "wo": "will", "ai": "is"}
 _ENDINGS = {"s": "is", "re": "are", "m": "am", "d": "would", "ll": "will", "ve": "have"}
-_SPELLINGS = {"thats": "that's", "its": "it's", "youre": "you're", "im": "i'm", "lets": "let's", "u": "you"}
+_SPELLINGS = {it.replace("'", ""): it for it in ("that's", "it's", "what's", "you're", "i'm", "let's")}
 _STANDS_ALONE = (Tag.EMPHASIS, Tag.SURE, Tag.WHOLLY)
 
 
@@ -60,7 +60,7 @@ def tokens_of(text: str) -> list[Token]:
 
 def _spelled_out(written: str) -> list[str]:
     word = _STRETCHED.sub(r"\1", simplified(unicodedata.normalize("NFKC", written)).lower())
-    word = _SPELLINGS.get(word, word)
+    word = "you" if word == "u" else _SPELLINGS.get(word, word)
     if negated := _NEGATED.fullmatch(word):
         verb = negated[1] or negated[2]
         return [_IRREGULAR.get(verb, verb), "not"]

@@ -230,3 +230,13 @@ def test_a_level_that_is_raised_by_hand_is_raised_again_only_on_newer_evidence(o
     assert (advice(office)["action"], office.proposed()) == ("maintain", [])
     ok(office.world.review(by="hub", risk="high"), 201)
     assert advice(office)["recommended_level"] == "high"
+
+
+def test_a_templates_note_says_that_its_proposal_was_undone(office):
+    office.template()
+    proposal = office.raise_("labour").model_dump()
+    ok(office.decide(proposal, "accept"))
+    assert [it["undone"] for it in office.read("rate-templates/labour")["notes"]] == [False]
+    ok(undo(office, proposal))
+    (note,) = office.read("rate-templates/labour")["notes"]
+    assert (note["status"], note["undone"]) == ("accepted", True)

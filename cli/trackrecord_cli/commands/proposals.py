@@ -247,7 +247,7 @@ def show_rate(template_id: TemplateId, as_json: JsonOption = False) -> None:
         return
     say(_terms(template))
     say()
-    notes = [(it.proposal_id, it.status, it.text) for it in template.notes]
+    notes = [(it.proposal_id, "undone" if it.undone else it.status, it.text) for it in template.notes]
     print_table("Notes", ("Proposal", "Status", "Note"), notes)
     history = [
         (it.changed_at, written(it.base_rate, it.currency), it.changed_by, it.proposal_id)

@@ -138,9 +138,7 @@ class Proposal(ExactModel):
 
     def _closed(self, attempt: ProposalDecision) -> Conflict:
         if self.decision is None:
-            return Conflict(
-                "proposal_withdrawn", "This proposal was withdrawn: its evidence no longer holds."
-            )
+            return Conflict("proposal_withdrawn", "This proposal has been withdrawn, so nothing was decided.")
         return Conflict(
             "already_decided",
             f"{self.decision.decided_by!r} has already {self.status} this proposal.",

@@ -59,6 +59,7 @@ class RateNote(ExactModel):
     proposed: Figure
     text: str
     at: datetime
+    undone: bool = False
 
 
 class RateTemplate(ExactModel):
@@ -89,6 +90,7 @@ class RateTemplate(ExactModel):
             proposed=proposal.proposed,
             text=proposal.summary,
             at=proposal.updated_at,
+            undone=proposal.undone is not None,
         )
         others = [it for it in self.notes if it.proposal_id != note.proposal_id]
         return self.but(notes=[note, *others][:MAX_NOTES])

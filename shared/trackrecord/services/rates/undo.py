@@ -33,6 +33,8 @@ def restore_rate(work: UnitOfWork, proposal: Proposal, terms: Any, by: str, now:
     if after is None:
         work.delete(rates.template(name))
         log_event(work, "rate_template_removed", by, now, template_id=name)
+    else:
+        work.put(rates.template(name), after.noting(proposal))
     reconsider_evidence(work, name, before, after, by, now)
 
 

@@ -57,11 +57,8 @@ def _figures(figures: CandidateFigures | VersionFigures) -> tuple[object, ...]:
 def show_rankings(domain: str, ranked: Iterable[RankedProvider]) -> None:
     print_table(
         f"Providers of {domain}",
-        ("#", "Provider", *SCORE_COLUMNS[1:], "Available"),
-        (
-            (place, it.agent_id, *score_cells(it), percent(it.availability_rate))
-            for place, it in enumerate(ranked, start=1)
-        ),
+        ("#", "Provider", *SCORE_COLUMNS[1:]),
+        ((place, it.agent_id, *score_cells(it)) for place, it in enumerate(ranked, start=1)),
         empty="No current scores. A provider appears with its first review; see also --include-expired.",
     )
 

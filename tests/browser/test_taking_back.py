@@ -36,6 +36,7 @@ def test_an_unregistered_provider_is_retired_found_and_brought_back(world, conso
 def test_a_retired_agents_key_stops_and_nobody_retires_themselves(world, console):
     buyer = world.as_("buyer")
     console.visit("agent", id="buyer").press("Retire").press("Retire").shows("Retired.")
+    expect(console.page.get_by_role("heading", level=1)).to_be_focused()
     assert buyer.get("/api/me").status_code == 401
     console.visit("agents").shows("Retired")
     expect(console.visit("agent", id="operator").main.get_by_role("button", name="Retire")).to_have_count(0)

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
@@ -76,19 +77,26 @@ def test_the_first_runs_snippets_work_and_the_first_provider_appears_by_itself(w
 def test_a_domains_page_draws_quality_against_cost_and_counts_timeouts(world, console):
     jobs(world, "steady", [1, 1, 1, 1, 0], cost_usd=0.1, latency_ms=2500)
     jobs(world, "flaky", [1, 1, 1, 1, 1, *["timeout"] * 10], cost_usd=0.25, latency_ms=400)
+    jobs(world, "flaky", [1] * 5, domain="ocr")
+    jobs(world, "lucky", [1], cost_usd=0.2)
     console.visit("rankings").shows("33%")
     console.page.get_by_role("link", name="Compare providers in tts").click()
-    console.shows("Most likely to go wellsteady", "Often unavailable")
+    console.shows("Safest choicesteady", "Often unavailable")
+    order = ["steady", "lucky", "flaky"]  # by score alone, steady would be last
+    expect(console.rows("Providers")).to_contain_text(order)
     compared = ok(world.as_("operator").get("/api/comparison?domain=tts"))["providers"]
+    compared.sort(key=lambda it: order.index(it["agent_id"]))
     drawn = console.page.get_by_role("img", name="Quality against cost").evaluate(READ_CHART)
     for it, dot in zip(compared, drawn, strict=True):
         assert dot == pytest.approx([it["mean_cost_usd"], it["quality"], *it["quality_interval"]], abs=0.005)
     flaky = console.rows("Providers").filter(has_text="flaky")
-    expect(flaky).to_contain_text(re.compile(r"flaky[23]\d%1.00.*33%\$0.25400 ms75%15 jobs"))
+    expect(flaky).to_contain_text(re.compile(r"flaky33%22% to 33%1.00.*33%\$0.25400 ms71%15 jobs"))
 
     flaky.get_by_role("link").click()
-    console.shows("Its availability is only 33%")
-    expect(console.settle().main).not_to_contain_text("raise its price")
+    console.shows("Only 33% of its jobs in this domain ran", "Availability, with probes50%")
+    expect(console.settle().page.locator(".signals li").filter(has_text="raise its price")).to_have_count(0)
+    expect(console.press("Report").rows("Scores").filter(has_text="tts")).to_contain_text("33%")
+    console.shows("10 of 15 jobs didn't run")
 
 
 def test_costs_that_are_far_apart_or_unknown_each_get_a_place(world, console):
@@ -98,6 +106,11 @@ def test_costs_that_are_far_apart_or_unknown_each_get_a_place(world, console):
     places = sorted(map(fmean, extents(console, ".point")))
     assert len(places) == 4
     assert min(right - left for left, right in pairwise(places)) > 60
+    for name in ("twin", "triplet"):
+        jobs(world, name, [1], cost_usd=0.004)
+    expect(
+        console.visit("domain", id="tts").page.locator(".label", has_text=re.compile(r"^\d\. t"))
+    ).to_be_visible()
 
 
 def test_expired_providers_are_ranked_and_counted(world, console):
@@ -123,6 +136,19 @@ def test_a_providers_page_compares_versions_and_marks_them_and_adjustments(world
     second, first, adjusted = map(fmean, extents(console, ".version line, .adjustment"))
     assert (second - first) / (adjusted - first) == pytest.approx(6 / 9, abs=0.01)
     expect(console.page.locator("figcaption")).to_contain_text("adjustment Shorter prompt")
+
+
+def test_a_first_day_is_drawn_by_the_clock_with_its_marks(world, console):
+    start = world.now = (world.now - timedelta(days=1)).replace(hour=9, minute=0, second=0)
+    for minutes, version, result in ((0, "v1", 1), (10, "v1", 1), (20, "v2", 0), (30, "v2", 0)):
+        world.now = start + timedelta(minutes=minutes)
+        jobs(world, "seller", [result], provider_version=version)
+    world.wait(minutes=10)
+    adjustment = {"skill_id": "tts", "description": "Shorter prompt"}
+    ok(world.as_("seller").post("/api/agents/seller/adjustments", json=adjustment), 201)
+    console.visit("provider", id="seller").shows("09:30:00 UTC", "adjustment Shorter prompt")
+    (left, right), *marks = extents(console, ".curve, .version line, .adjustment")
+    assert [(fmean(it) - left) / (right - left) for it in marks] == pytest.approx([2 / 3, 0, 4 / 3], abs=0.01)
 
 
 def test_the_chart_draws_no_line_across_what_was_not_replayed(world, console, monkeypatch):
@@ -157,9 +183,11 @@ def test_judges_are_shown_against_people(world, console):
         operator.evaluate(f"j{number}", "thumb", "human", success=bool(person))
     console.visit("judges")
     expect(console.rows("Judges")).to_have_text(["lenientModel · 4 jobs75%3 of 450%1 of 20%0 of 2"])
+    expect(console.page.get_by_text("The bar is")).to_be_visible()
     console.page.get_by_label("Requester").fill("stranger")
     console.page.keyboard.press("Enter")
     console.shows("No judges")
+    expect(console.page.get_by_text("The bar is")).to_be_hidden()
 
 
 @on_both_stores
@@ -199,6 +227,8 @@ def test_reviews_come_newest_first_by_their_own_time_and_are_filtered(world, con
     lists(300)
     page.reload()
     lists(300)
+    page.get_by_label("From").fill(world.ago()[:10])
+    console.shows("The date in From is after the date in To.")
 
 
 def test_reviews_page_on_and_withdrawn_ones_are_named_and_leave_the_mean(world, console):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.reputation.scenes import crowd, rate, retract, score, standing
-from tests.world import ok, refused
+from tests.world import START, ok, refused
 from trackrecord.services.jobs.daily import DAILY
 from trackrecord.services.jobs.messages import Message
 from trackrecord.services.reputation.daily import refresh_scores
@@ -119,6 +119,23 @@ def test_history_reaches_back_before_the_first_daily_run(world):
     assert points[0].score > 0.9 > points[1].score
     assert points[2].score == pytest.approx(served, abs=1e-5)
     assert world.client("operator").score_history("seller", "other").points == []
+
+
+def test_a_first_day_is_given_in_its_course_until_there_is_a_second(sqlite_world, monkeypatch):
+    monkeypatch.setattr("trackrecord.services.reputation.history.MOMENTS", 4)
+    operator, served = sqlite_world.client("operator"), []
+    for number, rating in enumerate([5] * 6 + [1] * 3):
+        sqlite_world.now = START + timedelta(minutes=number)
+        rate(sqlite_world, rating, "operator")
+        served.append(score(sqlite_world))
+    moments = operator.score_history("seller").moments
+    assert [it.at.minute for it in moments] == [0, 2, 4, 6, 7, 8]
+    assert [it.score for it in moments] == pytest.approx([served[it.at.minute] for it in moments], abs=1e-4)
+    assert not moments[-1].after_gap
+    monkeypatch.setattr("trackrecord.services.reputation.history.REVIEWS_REPLAYED", 2)
+    assert [it.after_gap for it in operator.score_history("seller").moments] == [False, False, True]
+    sqlite_world.wait(days=1)
+    assert operator.score_history("seller").moments == []
 
 
 def test_a_provider_is_ranked_from_its_first_review_in_live_order(world):

@@ -110,6 +110,32 @@ def test_trust_that_is_out_earned_is_raised_one_step(sqlite_world):
     assert (proposal["evidence"]["action"], proposal["proposed"]["level"]) == ("expand", "medium")
 
 
+@pytest.mark.parametrize("trouble", [("timeout", 10), ("overload", 0)])
+def test_good_work_earns_no_trust_while_over_a_quarter_of_the_jobs_do_not_run(sqlite_world, trouble):
+    def fail():
+        reason, days = trouble
+        ok(sqlite_world.record(failure_reason=reason, completed_at=sqlite_world.ago(days=days)), 201)
+
+    trusting(sqlite_world, "low")
+    sqlite_world.as_("buyer", trusted=True)
+    for _ in range(4):
+        fail()
+        for _ in range(3):
+            rate(sqlite_world, 5)
+    assert len(waiting(sqlite_world)) == 1
+    fail()
+    assert waiting(sqlite_world) == []
+    (advice,) = ok(sqlite_world.as_("operator").get("/api/reputation/seller/report"))["recommendations"]
+    assert advice["action"] == "maintain"
+    assert "too often unavailable for more trust. 5 of 17 jobs didn't run." in advice["reason"]
+
+
+def test_advice_without_evidence_counts_nothing(sqlite_world):
+    trusting(sqlite_world)
+    (advice,) = ok(sqlite_world.as_("operator").get("/api/reputation/seller/report"))["recommendations"]
+    assert advice["reason"] == "There is no evidence to judge by."
+
+
 def test_low_risk_work_does_not_earn_high_trust(sqlite_world):
     trusting(sqlite_world, "medium")
     crowd(sqlite_world, 5, 30, risk="low")

@@ -120,3 +120,14 @@ def test_a_retried_adjustment_with_a_request_id_does_not_quiet_what_came_between
     assert ok(adjust(world, signal="failure_pattern", request_id="r1"), 201) == first
     refused(adjust(world, description="Something else.", request_id="r1"), 409, "request_id_reused")
     assert (world.read("adjustments")["count"], kinds(world)) == (1, ["failure_pattern"])
+
+
+def test_praise_is_left_out_only_for_the_skill_that_mostly_does_not_run(sqlite_world):
+    def praised():
+        return {it["skill_id"] for it in sqlite_world.read("heartbeat")["signals"]}
+
+    for skill in ("tts", "ocr"):
+        send(sqlite_world, 5, skill_id=skill)
+    for overloads, skills in ((5, {"tts", "ocr"}), (1, {"ocr"}), (10, {"ocr"})):
+        record(sqlite_world, overloads, skill_id="tts", failure_reason="overload")
+        assert praised() == skills

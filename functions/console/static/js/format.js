@@ -19,6 +19,7 @@ export const score = orDash((value) => value.toFixed(2));
 export const percent = orDash((value) => `${number(value * 100, value > 0.99 || value < 0.01 ? 1 : 0)}%`);
 export const day = dates({ dateStyle: "medium" });
 export const shortDay = dates({ month: "short", day: "numeric" });
+export const clock = dates({ timeStyle: "medium", hourCycle: "h23" });
 export const moment = dates({ dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 
 export const money = orDash((amount, currency) => {

@@ -17,6 +17,7 @@ from trackrecord.domain.reputation.trend import Trend
 from trackrecord.domain.reputation.trust import TrustAssignment, TrustLevel
 from trackrecord.domain.reputation.views import DomainScore
 from trackrecord.domain.reviews.models import Risk
+from trackrecord.domain.reviews.signals import TIMEOUT_SHARE
 
 INCIDENT_WINDOW = timedelta(days=90)
 # The low end of the risk-weighted score's interval that shows each level.
@@ -123,6 +124,15 @@ class TrustAssessment:
         return min(_level_at(low), self._ceiling, key=lambda level: level.rank)
 
     @property
+    def _has_outgrown(self) -> bool:
+        return self.shown is not None and self.shown.rank > (self.level or TrustLevel.NONE).rank
+
+    @property
+    def _is_often_down(self) -> bool:
+        """The score leaves out the jobs that didn't run, so it alone can't earn more trust."""
+        return self.record.availability is not None and self.record.availability < 1 - TIMEOUT_SHARE
+
+    @property
     def _ceiling(self) -> TrustLevel:
         """Easy work shows little: one level above the riskiest job completed, and `high` if nobody said."""
         done = [TrustLevel(risk.value) for risk in Risk if self.record.counts.at_risk(risk)[1]]
@@ -132,7 +142,7 @@ class TrustAssessment:
     def findings(self) -> list[TriggerFinding]:
         """Those that count, and that no operator has decided on yet."""
         found = [concern for concern in self._concerns if concern.corroborated]
-        if not found and self.shown and self.shown.rank > (self.level or TrustLevel.NONE).rank:
+        if not found and self._has_outgrown and not self._is_often_down:
             record = self.record
             confirmed = bool(record.attested or record.first_party.jobs or record.raters >= MIN_REQUESTERS)
             found = [
@@ -150,7 +160,7 @@ class TrustAssessment:
             level=self.level,
             recommended_level=level,
             triggers=[finding.trigger for finding in self.findings],
-            reason=f"{reason} {self._tally}",
+            reason=f"{reason} {self._tally}".rstrip(),
             counts=CitedCounts(
                 transactions=counts.jobs,
                 reviews=counts.reviews,
@@ -167,9 +177,14 @@ class TrustAssessment:
     @property
     def _tally(self) -> str:
         counts = self.record.counts
+        sentences = []
+        if self._is_often_down:
+            sentences.append(f"{counts.infrastructure_failures} of {counts.jobs} jobs didn't run.")
         if self.record.outcomes > counts.reviews:  # Some failed, and were never reviewed.
-            return f"{counts.failures} of {counts.failures + counts.completed} jobs failed."
-        return f"{counts.bad_reviews} of {counts.reviews} reviews are bad."
+            sentences.append(f"{counts.failures} of {counts.failures + counts.completed} jobs failed.")
+        elif counts.reviews:
+            sentences.append(f"{counts.bad_reviews} of {counts.reviews} reviews are bad.")
+        return " ".join(sentences)
 
     def _verdict(self) -> tuple[TrustAction, TrustLevel | None, str]:
         held = self.level or TrustLevel.NONE
@@ -194,6 +209,8 @@ class TrustAssessment:
         elif self._supported.rank < held.rank:
             reason = f"The evidence supports trust up to {self._supported} risk, which is short of {held}."
             return TrustAction.ATTENUATE, self._supported, reason
+        elif self._has_outgrown and self._is_often_down:
+            reason = "Its work is good, but it is too often unavailable for more trust."
         else:
             reason = "Nothing calls for a change."
         return TrustAction.MAINTAIN, self.level, reason

@@ -67,6 +67,13 @@ class DomainRecord(Model):
         return datetime.fromtimestamp(self.latest[0].at, UTC)
 
     @property
+    def availability(self) -> float | None:
+        """By the plain counts where no rater has weight, or no job has a history yet."""
+        if self.pooled.availability is None and self.counts.jobs:
+            return 1 - self.counts.infrastructure_failures / self.counts.jobs
+        return self.pooled.availability
+
+    @property
     def expires_at(self) -> datetime:
         return self.last_evidence + EXPIRY
 

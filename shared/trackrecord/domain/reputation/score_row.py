@@ -14,6 +14,7 @@ SCORE_COLUMNS = (
     "Reviews",
     "Trend",
     "Expires",
+    "Available",
 )
 
 
@@ -28,4 +29,5 @@ def score_cells(score: "DomainScore") -> tuple[str, ...]:
         str(score.reviews),
         score.trend,
         f"{'expired ' if score.expired else ''}{score.expires_at:%Y-%m-%d}",
+        "-" if score.availability_rate is None else f"{score.availability_rate:.0%}",
     )

@@ -30,6 +30,7 @@ class DomainScore(Model):
     trend: Trend
     expires_at: datetime
     expired: bool
+    availability_rate: float | None = Field(default=None, description="The share of its jobs here that ran.")
 
     @classmethod
     def of(cls, record: "DomainRecord", now: datetime) -> "DomainScore":
@@ -46,7 +47,12 @@ class DomainScore(Model):
             trend=record.trend(now),
             expires_at=record.expires_at,
             expired=now >= record.expires_at,
+            availability_rate=_availability(record),
         )
+
+
+def _availability(record: "DomainRecord") -> float | None:
+    return record.availability and round(record.availability, _PLACES)
 
 
 class Reputation(Model):
@@ -78,22 +84,18 @@ def by_evidence(scores: Iterable[DomainScore]) -> list[DomainScore]:
 class RankedProvider(DomainScore):
     agent_id: str
     as_of: datetime = Field(description="The last daily run or a later review, or when it expired.")
-    availability_rate: float | None = Field(default=None, description="The share of its jobs that ran.")
 
     @classmethod
     def at(cls, record: "DomainRecord", now: datetime) -> Self:
+        """As it is stored: without the availability, which every read takes from the record."""
         as_of = min(now, record.expires_at)
-        return cls(
-            **DomainScore.of(record, as_of).fields_of(DomainScore), agent_id=record.provider, as_of=as_of
-        )
+        score = DomainScore.of(record, as_of).but(availability_rate=None)
+        return cls(**score.fields_of(DomainScore), agent_id=record.provider, as_of=as_of)
 
     def brought_up_to(self, record: "DomainRecord") -> "RankedProvider":
         """With the evidence received since it was stored. Only a daily run expires a provider."""
         live = self.at(record, max(self.as_of, datetime.fromtimestamp(int(record.last_received), UTC)))
-        availability, counts = record.pooled.availability, record.counts
-        if availability is None:
-            availability = 1 - counts.infrastructure_failures / counts.jobs
-        return (self if live.expired else live).but(availability_rate=round(availability, _PLACES))
+        return (self if live.expired else live).but(availability_rate=_availability(record))
 
 
 class Rankings(Paged):
@@ -139,10 +141,18 @@ class ScorePoint(Model):
         )
 
 
+class ScoreMoment(ScorePoint):
+    at: datetime
+
+
 class ScoreHistory(Model):
     agent_id: str
     domain: str | None = Field(description="Null if the agent has no score.")
     points: list[ScorePoint] = Field(description="Oldest first, at most one a day.")
+    moments: list[ScoreMoment] = Field(
+        default_factory=list,
+        description="While there is only one day: the score in its course, oldest first.",
+    )
 
 
 class SeedList(Model):

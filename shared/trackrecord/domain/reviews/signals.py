@@ -1,7 +1,7 @@
 """Signals: patterns in one skill's recent evidence that its provider should act on."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Self
 
@@ -176,14 +176,14 @@ def signals_of(
     states: Iterable[SignalState],
     now: datetime,
     first_parties: Collection[str] = (),
-    availability: float | None = None,
+    availability: Mapping[str, float | None] | None = None,
 ) -> list[Signal]:
     """Praise is remembered longest, so it must not advise a higher price against a warning on that skill."""
     signals = [signal for state in states if (signal := state.signal(now, first_parties))]
     warned = {it.skill_id for it in signals if it.kind is not SignalKind.HIGH_PERFORMER}
-    # Only the jobs that ran are reviewed, so praise says little of a provider that mostly doesn't run.
-    is_down = availability is not None and availability < 0.5
-    mostly_down = {it.skill_id for it in signals if is_down or (it.evidence.share_of_transactions or 0) > 0.5}
+    # Only the jobs that ran are reviewed, so praise says little of a skill that mostly doesn't run.
+    mostly_down = {skill for skill, rate in (availability or {}).items() if rate is not None and rate < 0.5}
+    mostly_down |= {it.skill_id for it in signals if (it.evidence.share_of_transactions or 0) > 0.5}
     return [
         it.but(suggested_action=_HOLD_PRICE)
         if it.kind is SignalKind.HIGH_PERFORMER and it.skill_id in warned

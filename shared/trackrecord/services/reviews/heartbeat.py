@@ -7,7 +7,13 @@ from typing import Any
 
 from trackrecord.domain.agents import DEFAULT_HEARTBEAT_SECONDS, Caller
 from trackrecord.domain.paging import PageRequest, write_cursor
-from trackrecord.domain.reviews.evidence import EvaluationEntry, FeedbackEntry, ReviewEntry, WithdrawalEntry
+from trackrecord.domain.reviews.evidence import (
+    EvaluationEntry,
+    FeedbackEntry,
+    ReviewEntry,
+    SignalKind,
+    WithdrawalEntry,
+)
 from trackrecord.domain.reviews.experience import ExperienceList
 from trackrecord.domain.reviews.pending import PendingList, PendingReview
 from trackrecord.domain.reviews.reliability import Reliability, reliability_of
@@ -25,7 +31,7 @@ from trackrecord.domain.reviews.views import (
 )
 from trackrecord.services.agents import first_parties
 from trackrecord.services.context import Context
-from trackrecord.storage import agents, reviews
+from trackrecord.storage import agents, reputation, reviews
 from trackrecord.storage.layout import Ref
 from trackrecord.storage.unit_of_work import Listed, UnitOfWork
 
@@ -107,8 +113,21 @@ def _reliability(work: UnitOfWork, agent_id: str) -> Reliability:
 
 def _signals(work: UnitOfWork, agent_id: str, states: Listed[SignalState], now: datetime) -> SignalList:
     own = first_parties(work, repeated_requesters(states.values))
-    signals = signals_of(states.values, now, own, _reliability(work, agent_id).availability_rate)
+    praised = [
+        it.skill_id for it in states.values if it.kind is SignalKind.HIGH_PERFORMER and it.signal(now, own)
+    ]
+    signals = signals_of(states.values, now, own, _availability(work, agent_id, praised))
     return SignalList(signals=signals, **states.paging()).but(count=len(signals))
+
+
+def _availability(work: UnitOfWork, agent_id: str, skills: list[str]) -> dict[str, float | None]:
+    """Each skill's is that in the domain of its name, or else the provider's."""
+    overall = _reliability(work, agent_id).availability_rate
+    if overall == 1:
+        return {}
+    refs = {skill: reputation.record(agent_id, skill) for skill in skills}
+    work.prefetch(refs.values())
+    return {skill: it.availability if (it := work.get(ref)) else overall for skill, ref in refs.items()}
 
 
 def list_pending(context: Context, caller: Caller, agent_id: str, page: PageRequest) -> PendingList:

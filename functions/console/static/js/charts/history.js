@@ -1,21 +1,27 @@
-// A score over time with its interval. The pointer, or the arrow keys, read single days.
+// A score over time with its interval. The pointer, or the arrow keys, read single points.
 
 import { fill, h, svg } from "../dom.js";
-import { DAY_MS, day, score, shortDay } from "../format.js";
+import { clock, DAY_MS, day, score, shortDay } from "../format.js";
 import { frame, label, legend, placer } from "./frame.js";
 import { range } from "./interval.js";
 
 const HEIGHT = 250;
 const LABEL_WIDTH = 110;
 
-/** An event is `{at, kind, text}`, of the kind "version" or "adjustment". */
-export function historyChart(points, allEvents) {
-  const times = points.map((point) => Date.parse(point.day));
+/** An event is `{at, kind, text}`, of the kind "version" or "adjustment". A first day is drawn by the clock. */
+export function historyChart({ points: days, moments }, allEvents) {
+  const isOneDay = moments.length > 0;
+  const [unit, when] = isOneDay ? [1000, (at) => `${day(at)}, ${clock(at)} UTC`] : [DAY_MS, day];
+  const timeOf = (at) => Date.parse(isOneDay ? at : at.slice(0, 10));
+  const points = (isOneDay ? moments : days).map((it) => ({ ...it, time: timeOf(it.at ?? it.day) }));
   const last = points.length - 1;
-  const span = times[last] - times[0];
   const events = allEvents
-    .map((it) => ({ ...it, time: Date.parse(it.at.slice(0, 10)) }))
-    .filter(({ time }) => time >= times[0] && time <= times[last]);
+    .filter(({ at }) => at.slice(0, 10) >= days[0].day && at.slice(0, 10) <= days.at(-1).day)
+    .map((it) => ({ ...it, time: timeOf(it.at) }));
+  const times = [...points, ...events].map((it) => it.time);
+  const start = Math.min(...times);
+  const span = Math.max(...times) - start;
+  const pointAfter = ({ time }) => points.find((it) => it.time >= time) ?? points[last];
   let x, y;
   let chosen = last;
 
@@ -24,7 +30,7 @@ export function historyChart(points, allEvents) {
   const mark = (index) => {
     chosen = Math.max(0, Math.min(last, index));
     const point = points[chosen];
-    const cx = x(times[chosen]);
+    const cx = x(point.time);
     fill(
       marker,
       svg("line.cursor", { x1: cx, x2: cx, y1: y(1), y2: y(0) }),
@@ -32,11 +38,9 @@ export function historyChart(points, allEvents) {
     );
     fill(
       readout,
-      `${day(point.day)}: ${score(point.score)} (${range(point.interval)})`,
+      `${when(point.time)}: ${score(point.score)} (${range(point.interval)})`,
       point.reconstructed && ", reconstructed",
-      events
-        .filter((it) => it.time === times[chosen])
-        .map((it) => [" · ", h("bdi", `${it.kind} ${it.text}`)]),
+      events.filter((it) => pointAfter(it) === point).map((it) => [" · ", h("bdi", `${it.kind} ${it.text}`)]),
     );
   };
 
@@ -44,10 +48,10 @@ export function historyChart(points, allEvents) {
     role: "img",
     tabindex: 0,
     "aria-label":
-      `Score over time: ${score(points[0].score)} on ${day(points[0].day)}, ` +
-      `${score(points[last].score)} on ${day(points[last].day)}. The arrow keys read each day.`,
+      `Score over time: ${score(points[0].score)} on ${when(points[0].time)}, ` +
+      `${score(points[last].score)} on ${when(points[last].time)}. The arrow keys read each point.`,
     onpointermove(event) {
-      const distances = times.map((time) =>
+      const distances = points.map(({ time }) =>
         Math.abs(x(time) + chart.getBoundingClientRect().left - event.clientX),
       );
       mark(distances.indexOf(Math.min(...distances)));
@@ -61,14 +65,14 @@ export function historyChart(points, allEvents) {
   });
 
   const draw = ({ left, right, y: upwards, grid }) => {
-    x = (time) => left + (span ? (time - times[0]) / span : 0.5) * (right - left);
+    x = (time) => left + (span ? (time - start) / span : 0.5) * (right - left);
     y = upwards;
-    const write = span > 365 * DAY_MS ? day : shortDay;
+    const write = isOneDay ? clock : span > 365 * DAY_MS ? day : shortDay;
     const place = placer(left, right);
     fill(
       chart,
       grid,
-      dateTicks(times[0], span, right - left).map((time) =>
+      ticks(start, span, unit, right - left).map((time) =>
         svg(
           "text.axis",
           { x: x(time), y: HEIGHT - 6, "text-anchor": x(time) > right - 40 ? "end" : "middle" },
@@ -93,7 +97,7 @@ export function historyChart(points, allEvents) {
     "figure.chart.accent",
     frame(chart, HEIGHT, draw),
     h("figcaption", key, readout),
-    points.some((it) => it.after_gap) && h("small", "The gap is imported history that was not replayed."),
+    points.some((it) => it.after_gap) && h("small", "The gap is history that was not replayed."),
   );
 }
 
@@ -108,12 +112,12 @@ function unbroken(points) {
 }
 
 function curve(run, x, y) {
-  const along = (value) => run.map((point) => `${x(Date.parse(point.day))},${y(value(point))}`);
+  const along = (value) => run.map((point) => `${x(point.time)},${y(value(point))}`);
   const outline = [...along((it) => it.interval[1]), ...along((it) => it.interval[0]).reverse()];
   const line = along((it) => it.score);
   return [
-    svg("polygon.band", { points: outline.join(" ") }),
-    // The first point is doubled, so that a run of one day still shows as a dot.
+    svg(run.length > 1 ? "polygon.band" : "polyline.range", { points: outline.join(" ") }),
+    // The first point is doubled, so that a run of one point still shows as a dot.
     svg("polyline.curve", { points: [line[0], ...line].join(" ") }),
   ];
 }
@@ -134,8 +138,8 @@ function eventMark({ at, kind, text }, x, y, place) {
   );
 }
 
-/** Whole days, evenly spaced, as many as fit. */
-function dateTicks(start, span, width) {
-  const step = Math.max(1, Math.ceil(span / DAY_MS / Math.max(1, Math.floor(width / LABEL_WIDTH)))) * DAY_MS;
+/** Whole units of time, evenly spaced, as many as fit. */
+function ticks(start, span, unit, width) {
+  const step = Math.max(1, Math.ceil(span / unit / Math.max(1, Math.floor(width / LABEL_WIDTH)))) * unit;
   return Array.from({ length: Math.floor(span / step) + 1 }, (_, index) => start + index * step);
 }

@@ -62,10 +62,13 @@ const toneOf = (it) => (it.expired ? "neutral" : isOftenAway(it.availability_rat
 
 function dot(provider, index, x, y, place) {
   const { agent_id: id, quality, quality_interval: interval } = provider;
-  const { text, width } = label(id, 22);
-  const sides = [x + RADIUS + 5, x - RADIUS - 5 - width];
-  const spot = place([0, 17, -17].flatMap((dy) => sides.map((at) => ({ x: at, y: y(quality) + dy, width }))));
-  const anchor = spot && (spot.x > x ? { x: spot.x } : { x: spot.x + width, "text-anchor": "end" });
+  const beside = (dy) => {
+    // A name that isn't level with its dot could be taken for a neighbour's, so it repeats the number.
+    const name = label(dy ? `${index + 1}. ${id}` : id, 22);
+    return [x + RADIUS + 5, x - RADIUS - 5 - name.width].map((at) => ({ ...name, x: at, y: y(quality) + dy }));
+  };
+  const spot = place([0, 17, -17].flatMap(beside));
+  const anchor = spot && (spot.x > x ? { x: spot.x } : { x: spot.x + spot.width, "text-anchor": "end" });
   return svg(
     `g.provider.${toneOf(provider)}`,
     svg(
@@ -76,7 +79,7 @@ function dot(provider, index, x, y, place) {
     svg("line.range", { x1: x, x2: x, y1: y(interval[0]), y2: y(interval[1]) }),
     svg("circle.point", { cx: x, cy: y(quality), r: RADIUS }),
     svg("text.ordinal", { x, y: y(quality) + 4, "text-anchor": "middle" }, index + 1),
-    spot && svg("text.label", { ...anchor, y: spot.y + 4 }, text),
+    spot && svg("text.label", { ...anchor, y: spot.y + 4 }, spot.text),
   );
 }
 

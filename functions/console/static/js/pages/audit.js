@@ -42,7 +42,7 @@ export function auditPage(query) {
     },
     { title: "Details", kind: "wide details", cell: details },
   ];
-  const list = region(() => {
+  const list = region(async () => {
     const chosen = bar.values();
     const type = chosen.event_type.toLowerCase().replace(/\s+/g, "_");
     return paged({

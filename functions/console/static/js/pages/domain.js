@@ -10,9 +10,17 @@ import { availability, card, figures, pageHeader, providerLink, rank, standing }
 import { empty, region } from "../ui/states.js";
 import { table } from "../ui/table.js";
 
+/** An end of the interval of "goes well". */
+const bound = (provider, end) => provider.interval[end] * provider.availability_rate;
+const bounds = (provider) => `${percent(bound(provider, 0))} to ${percent(bound(provider, 1))}`;
+
 const COLUMNS = [
   { title: "Provider", kind: "lead", cell: rank },
-  { title: "Goes well", kind: "number", cell: (it) => h("strong", percent(it.success_chance)) },
+  {
+    title: "Goes well",
+    kind: "number",
+    cell: (it) => [h("strong", percent(it.success_chance)), h("small", bounds(it))],
+  },
   {
     title: "Quality",
     kind: "number",
@@ -33,7 +41,8 @@ export const domainPage = ({ id }) => [
   pageHeader(id, "Which provider should you use?"),
   region(async () => {
     const comparison = await get("/api/comparison", { domain: id, include_expired: true });
-    const { providers } = comparison;
+    // By the low end, so that neither a few lucky jobs nor good jobs that seldom run come first.
+    const providers = comparison.providers.sort((a, b) => a.expired - b.expired || bound(b, 0) - bound(a, 0));
     if (!providers.length) {
       const back = h("a.button", { href: href("rankings") }, "Go to the rankings");
       return h("div.card", empty("Not found", "No provider is ranked in this domain.", back));
@@ -46,7 +55,8 @@ export const domainPage = ({ id }) => [
       h("div.card.flush", table("Providers", COLUMNS, providers, "comparison")),
       h(
         "small",
-        "“Goes well” is the chance that the next job both runs and is good. Cost and latency are means. ",
+        "“Goes well” is the chance that the next job both runs and is good, and the list is ordered by ",
+        "the low end of its 90% interval. Cost and latency are means. ",
         `Recent jobs are those since ${day(comparison.recent_since)}. `,
         comparison.has_more && [
           `These are the first ${providers.length} of `,
@@ -59,19 +69,22 @@ export const domainPage = ({ id }) => [
 ];
 
 function leaders(providers) {
+  const named = (label, best, note) => [
+    label,
+    providerLink(best.agent_id, { domain: best.domain }),
+    [note, `goes well ${percent(best.success_chance)}`].filter(Boolean).join(" · "),
+  ];
   const leader = (label, name, sign, write) => {
     const known = providers.filter((it) => it[name] !== null);
     const [best] = known.sort((a, b) => sign * (b[name] - a[name]));
-    if (!best) return [label, "–", "not reported"];
-    const note = [write && write(best[name]), `goes well ${percent(best.success_chance)}`];
-    return [label, providerLink(best.agent_id, { domain: best.domain }), note.filter(Boolean).join(" · ")];
+    return best ? named(label, best, write(best[name])) : [label, "–", "not reported"];
   };
   return (
     providers.length > 0 &&
     h(
       "div.card.leaders",
       figures([
-        leader("Most likely to go well", "success_chance", 1),
+        named("Safest choice", providers[0]),
         leader("Cheapest", "mean_cost_usd", -1, dollars),
         leader("Fastest", "mean_latency_ms", -1, duration),
         leader("Most used", "recent_share", 1, (share) => `${percent(share)} of jobs`),

@@ -20,9 +20,16 @@ export function firstRun(onFirstReview) {
       h("div.stack", snippet("From a shell", curl()), snippet("From Python", python())),
     ),
     card(
-      { title: "Or import what you have", hint: "Reviews or evaluation results, from CSV, Excel or JSON." },
+      {
+        title: "Or import what you have",
+        hint: [
+          "Reviews or evaluation results, from CSV, Excel or JSON. For AWS, add ",
+          h("code", "--stack NAME"),
+          ".",
+        ],
+      },
       snippet(
-        "Where the service runs, or with --stack NAME for AWS",
+        "In the folder where you started the service",
         "trackrecord import reviews.csv --dry-run\ntrackrecord import reviews.csv",
       ),
     ),

@@ -45,12 +45,19 @@ const COLUMNS = [
 export function judgesPage(query) {
   const requester = input("requester", { type: "search", value: query.requester, placeholder: "Any" });
   const bar = filters(field("Requester", requester), () => list.reload());
+  const key = h(
+    "small",
+    { hidden: true },
+    "The bar is the 90% interval of the agreement. False passes are a share of the jobs that people failed, " +
+      "and false failures of those that people passed.",
+  );
   const list = region(() =>
     paged({
       route: "/api/evaluators",
       query: bar.values(),
       name: "evaluators",
       list: table("Judges", COLUMNS, [], "ranking"),
+      onPage: (page) => (key.hidden = !page.count),
       whenEmpty: empty(
         "No judges",
         "A judge appears with its first evaluation. Have a person evaluate some of the same jobs to see how far it agrees.",
@@ -61,10 +68,6 @@ export function judgesPage(query) {
     pageHeader("Judges", "How often each model or check agrees with people, on the jobs that both judged."),
     bar,
     h("div.card.flush", list),
-    h(
-      "small",
-      "The bar is the 90% interval of the agreement. False passes are a share of the jobs that people failed, " +
-        "and false failures of those that people passed.",
-    ),
+    key,
   ];
 }

@@ -4,7 +4,7 @@ import { get, path, request } from "../api.js";
 import { intervalAxis, intervalBar, range } from "../charts/interval.js";
 import { h } from "../dom.js";
 import { day, moment, number, percent, score, words } from "../format.js";
-import { badge, card, chips, facts, figures, part, standing } from "../ui/blocks.js";
+import { availability, badge, card, chips, facts, figures, part, standing } from "../ui/blocks.js";
 import { form } from "../ui/forms.js";
 import { empty, region } from "../ui/states.js";
 import { table } from "../ui/table.js";
@@ -88,6 +88,7 @@ const scores = (all) =>
           cell: (it) => [h("strong", score(it.score)), h("small", range(it.interval))],
         },
         { title: "Risk-weighted", kind: "number", cell: (it) => score(it.risk_weighted_score) },
+        { title: "Availability", kind: "number", cell: (it) => availability(it.availability_rate) },
         { title: "Trend", kind: "trend bare", cell: standing },
       ],
       all,

@@ -22,9 +22,13 @@ const RETURN = {
   tone: "primary",
 };
 
-export function retireButton(id, isRetired, done) {
+export function retireButton(id, isRetired, reload) {
   const { effect, ...wording } = isRetired ? RETURN : RETIRE;
   const submit = () => send("PATCH", path`/api/agents/${id}`, { retired: !isRetired });
+  const done = async () => {
+    await reload();
+    document.querySelector("main h1").focus(); // The button that had the focus is gone.
+  };
   const ask = () => confirmDialog({ ...wording, text: [h("bdi.name", id), effect], submit, done });
   return id !== session.caller.agent_id && button(wording.action, ask);
 }

@@ -34,7 +34,7 @@ export function reviewsTab({ id, scores }) {
     ],
     () => body.reload(),
   );
-  const body = region(() => {
+  const body = region(async () => {
     dates.hidden = dates.disabled = period.value !== "dates";
     const chosen = bar.values();
     const days = Number(chosen.period);

@@ -13,7 +13,7 @@ import { empty, notice, region } from "../ui/states.js";
 import { versionsCard } from "./versions.js";
 
 export function scoreCards(provider) {
-  const { id, scores, reliability } = provider;
+  const { id, scores } = provider;
   if (!scores.length)
     return card({ title: "Score" }, empty("No score yet", "The first review gives it one."));
   const onchange = async ({ target }) => {
@@ -25,7 +25,7 @@ export function scoreCards(provider) {
   const body = region(async () => {
     const now = scores.find((it) => it.domain === provider.domain) ?? scores[0];
     const { domain } = now;
-    const [{ points }, { versions }, adjustments] = await Promise.all([
+    const [history, { versions }, adjustments] = await Promise.all([
       get(path`/api/reputation/${id}/history`, { domain }),
       get(path`/api/reputation/${id}/versions`, { domain }),
       adjustmentsIn(provider, domain),
@@ -44,7 +44,7 @@ export function scoreCards(provider) {
         h("a.button", { href: href("domain", { id: domain }) }, "Compare with others"),
       ),
     };
-    const rate = reliability?.availability_rate ?? null;
+    const rate = now.availability_rate;
     return h(
       "div.stack",
       card(
@@ -54,12 +54,11 @@ export function scoreCards(provider) {
           isOftenAway(rate) &&
             notice(
               "warn",
-              `Its availability is only ${percent(rate)}, over all its jobs and probes. The score leaves out jobs that didn't run.`,
+              `Only ${percent(rate)} of its jobs in this domain ran, and the score leaves out the rest. `,
+              `The chance that the next job both runs and is good is ${percent(now.score * rate)}.`,
             ),
           summary(now),
-          points.length > 1
-            ? historyChart(points, events)
-            : h("p.muted", "A chart appears once there are two days of scores."),
+          history.points.length > 0 && historyChart(history, events),
         ),
       ),
       versions.length > 0 && versionsCard(versions),
@@ -81,7 +80,8 @@ const summary = (now) =>
   figures([
     ["Score", score(now.score), range(now.interval)],
     ["Risk-weighted", score(now.risk_weighted_score), "failures weighed by cost"],
-    ["Evidence", number(now.evidence, 1), `voices, from ${count(now.reviews, "review")}`],
+    ["Availability", percent(now.availability_rate), "in this domain"],
+    ["Evidence", number(now.evidence, 1), `from ${count(now.reviews, "review")}`],
     ["Trend", standing(now)],
     [now.expired ? "Expired" : "Expires", day(now.expires_at), "without new evidence"],
   ]);

@@ -14,7 +14,7 @@ const MEASURES = [
   ["Mean rating", (it) => score(it.avg_feedback_score)],
   ["Current streak", (it) => number(it.current_streak)],
   ["Longest streak", (it) => number(it.longest_streak)],
-  ["Availability", (it) => percent(it.availability_rate)],
+  ["Availability, with probes", (it) => percent(it.availability_rate)],
 ];
 const SIGNAL_TONES = {
   failure_pattern: "bad",
@@ -25,7 +25,10 @@ const SIGNAL_TONES = {
 
 export const reliabilityCard = (all) =>
   card(
-    { title: "Reliability", hint: "Attested figures count only what a hub recorded." },
+    {
+      title: "Reliability in all domains",
+      hint: "Attested figures count only what a hub or an operator recorded.",
+    },
     all
       ? table(
           "Reliability",

@@ -1,5 +1,6 @@
 // A row of filters, whose choices are kept in the URL.
 
+import { ApiError } from "../api.js";
 import { h } from "../dom.js";
 import { DAY_MS } from "../format.js";
 import { remember } from "../router.js";
@@ -28,7 +29,7 @@ export const dateFields = ({ from, to }) => [
 ];
 
 /** Both days are included. The API's `until` is not. */
-export const periodOf = ({ from, to }) => ({
-  since: from && new Date(from).toJSON(),
-  until: to && new Date(Date.parse(to) + DAY_MS).toJSON(),
-});
+export function periodOf({ from, to }) {
+  if (to && from > to) throw new ApiError(400, { message: "The date in From is after the date in To." });
+  return { since: from && new Date(from).toJSON(), until: to && new Date(Date.parse(to) + DAY_MS).toJSON() };
+}

@@ -145,5 +145,6 @@ def test_a_cursor_fits_no_other_list(stage, scene, monkeypatch):
 )
 def test_a_cursor_fits_no_other_agents_list(stage, scene, ask, monkeypatch):
     query = {"cursor": cursor_from(stage, scene, ask, monkeypatch)}
-    reply = ask.send(stage, scene, "other", ids={"agent_id": "outsider"}, query=query)
+    caller = "url" if ask.has_url_key else "other"
+    reply = ask.send(stage, scene, caller, ids={"agent_id": "outsider"}, query=query)
     assert error_of(reply) == (400, "invalid_cursor")

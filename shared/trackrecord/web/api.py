@@ -197,7 +197,8 @@ class Api(APIGatewayHttpResolver):
     def _admit(self, endpoint: Endpoint, event: Mapping[str, Any], sent: Mapping[str, Any] | None) -> None:
         self.__dict__.pop("caller", None)
         public = endpoint.access is Access.SCORES and self.service.settings.public_scores
-        if public or endpoint.access is Access.OPEN:
+        # A key in the URL is checked even so, since a wrong base URL should fail on every route.
+        if (public and endpoint.key_scope is KeyScope.FULL) or endpoint.access is Access.OPEN:
             return
         key = _key(endpoint, event)
         prefetch = endpoint.prefetch(sent) if endpoint.prefetch and sent is not None else ()

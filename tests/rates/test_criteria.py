@@ -93,7 +93,10 @@ def test_a_new_currency_or_unit_withdraws_the_proposal(office, change):
     office.overrides()
     [proposal] = office.proposed()
     assert office.template(**change)["notes"][0]["status"] == "withdrawn"
-    refused(office.decide(proposal, "accept"), 409, "proposal_withdrawn")
+    assert (
+        "nothing was decided"
+        in refused(office.decide(proposal, "accept"), 409, "proposal_withdrawn")["message"]
+    )
     assert office.proposed() == []
 
 

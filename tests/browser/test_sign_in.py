@@ -59,5 +59,7 @@ def test_an_agent_sees_its_own_record_and_only_the_scores_of_others(world, serve
     console.press("Report").shows("Baseline")
     expect(console.main.get_by_role("button", name="Assign trust")).to_have_count(0)
     console.visit("provider", id="rival", tab="reviews")
-    expect(console.main.get_by_role("heading")).to_have_text(["rival", "Score in tts", "Reliability"])
+    expect(console.main.get_by_role("heading")).to_have_text(
+        ["rival", "Score in tts", "Reliability in all domains"]
+    )
     console.visit("inbox").shows("This page needs another key")

@@ -1,8 +1,6 @@
 """A client command from start to end, beside the release's."""
 
-import compileall
 import os
-import shutil
 import statistics
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,11 +25,7 @@ COMMANDS = (
 
 
 def measure(folder: Path, scale: float, release: str) -> Iterator[Figure]:
-    # Both have their bytecode, as after an installation.
-    trees = [folder / "old", folder / "new"]
-    for source, tree in zip((checkout(release, folder), ROOT), trees, strict=True):
-        for part in ("shared", "cli"):
-            compileall.compile_dir(shutil.copytree(source / part, tree / part), quiet=1, force=True)
+    trees = (checkout(release, folder), ROOT)
     context = Context(SqliteStore(folder / "db"), Settings())
     with running(context) as url:
         os.environ.update(TRACKRECORD_URL=url, TRACKRECORD_KEY=bootstrap_operator(context, None) or "")

@@ -33,8 +33,9 @@ def checkout(release: str, folder: Path) -> Path:
 
 
 def environment(tree: Path) -> dict[str, str]:
-    """Either tree runs on the libraries that are installed here."""
-    return {**os.environ, "PYTHONPATH": os.pathsep.join(str(tree / part) for part in ("shared", "cli"))}
+    """Either tree runs on the libraries that are installed here, with bytecode as after an installation."""
+    paths = os.pathsep.join(str(tree / part) for part in ("shared", "cli"))
+    return {**os.environ, "PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def run(*arguments: str, tree: Path = ROOT) -> Run:

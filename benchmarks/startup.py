@@ -48,8 +48,9 @@ with tempfile.TemporaryDirectory() as folder:
     headers = {"authorization": f"Bearer {issue_recovery_key(context)}"}
     review = dict(transaction_id="t", requester_agent="a", provider_agent="b", skill_id="s", rating=5)
     event = {"routeKey": "POST /api/feedback", "headers": headers, "body": json.dumps(review)}
+    invocation = types.SimpleNamespace(aws_request_id="r", get_remaining_time_in_millis=lambda: 25_000)
     start = time.perf_counter()
-    reply = app.handler(event, types.SimpleNamespace(get_remaining_time_in_millis=lambda: 25_000))
+    reply = app.handler(event, invocation)
     assert reply["statusCode"] == 201, reply
     print(time.perf_counter() - start)
 """
